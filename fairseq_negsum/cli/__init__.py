@@ -1,0 +1,53 @@
+"""The `negsum` command: argument parsing and printing only. Each subcommand imports its work on demand."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from fairseq_negsum import __version__
+from fairseq_negsum.cli import demo, lead, negatives, prepare, score, setup
+from fairseq_negsum.errors import NegsumError
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="negsum",
+        description="What comes before and after fairseq-train and fairseq-generate.",
+        epilog="To see every stage at work: negsum setup && negsum demo",
+    )
+    parser.add_argument("--version", action="version", version=f"negsum {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in (setup, demo, prepare, negatives, lead, score):
+        command.add_command(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    # A handler on the root logger also stops fairseq's import from turning on every library's INFO lines.
+    handler = _StandardError()
+    logging.getLogger().addHandler(handler)
+    logging.getLogger("fairseq_negsum").setLevel(logging.INFO)
+    try:
+        args.run(args)
+        sys.stdout.flush()
+    except NegsumError as error:
+        print(f"negsum: error: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # As with `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        print("\nnegsum: interrupted", file=sys.stderr)
+        return 130
+    finally:
+        logging.getLogger().removeHandler(handler)
+    return 0
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "negsum: warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr)

@@ -1,0 +1,16 @@
+"""Every workaround for fairseq's age, each with its cause. The import itself: see `fairseq_negsum_hook`."""
+
+from functools import cache
+
+import fairseq_negsum_hook  # noqa: F401  (Its .pth file has not run where the package is only on the path.)
+
+
+@cache
+def apply() -> None:
+    from fairseq_negsum.compat import checkpoints, distributed, fast_path, noise
+
+    noise.silence_deprecations()
+    checkpoints.allow_fairseq_objects()
+    distributed.broadcast_without_torch_load()
+    distributed.allow_torch_ddp_on_cpu()
+    fast_path.remove_weight_copies()

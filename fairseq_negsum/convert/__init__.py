@@ -1,0 +1,5 @@
+"""Pretrained models to fairseq checkpoints."""
+
+from fairseq_negsum import register
+
+register()

@@ -1,0 +1,1 @@
+"""Users' files to typed records: the one reader behind every command."""

@@ -1,0 +1,1 @@
+"""The plugin's criterions. fairseq does not scan this folder: each task imports its own."""

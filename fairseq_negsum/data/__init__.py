@@ -1,0 +1,1 @@
+"""Prepared folders, and the fairseq datasets over them."""

@@ -1,0 +1,79 @@
+"""Looks into checkpoints: the model's configuration, and the state that our tasks save."""
+
+import zipfile
+from argparse import Namespace
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from fairseq_negsum import __version__
+from fairseq_negsum.errors import NegsumError, first_line
+from fairseq_negsum.vocabulary import Vocabulary, load_vocabulary
+
+FORMAT_VERSION = 1
+
+BART_SHAPE = (
+    *(
+        f"{stack}_{setting}"
+        for stack in ("encoder", "decoder")
+        for setting in ("layers", "embed_dim", "ffn_embed_dim", "attention_heads", "normalize_before", "learned_pos")
+    ),
+    "decoder_input_dim",
+    "decoder_output_dim",
+    "activation_fn",
+    "layernorm_embedding",
+    "no_scale_embedding",
+    "share_all_embeddings",
+    "share_decoder_input_output_embed",
+    "max_source_positions",
+    "max_target_positions",
+)  # fmt: skip
+"""The settings that a BART's weights are bound to. Some, such as the heads, show in no tensor's shape."""
+
+
+def open_checkpoint(path: Path) -> dict[str, Any]:
+    """Through torch's safe loader, and without reading the weights where the file's format allows."""
+    try:
+        state = torch.load(path, map_location="cpu", weights_only=True, mmap=zipfile.is_zipfile(path))
+    except Exception as error:  # The unpickler raises whatever a damaged file leads it to.
+        refused = "Unsupported global" in str(error)
+        cause = "it holds objects that could run code" if refused else first_line(error).split(". ")[0]
+        raise NegsumError(f"{path}: cannot be loaded as a checkpoint ({cause})") from error
+    if not isinstance(state, dict) or "model" not in state or not (state.get("args") or state.get("cfg")):
+        raise NegsumError(f"{path}: this is not a fairseq checkpoint")
+    return state
+
+
+def model_settings(state: Mapping[str, Any]) -> dict[str, Any]:
+    config = state.get("args") or state["cfg"]["model"]
+    return dict(vars(config) if isinstance(config, Namespace) else config)
+
+
+def architecture(settings: Mapping[str, Any]) -> str:
+    return str(settings.get("arch") or settings.get("_name"))
+
+
+def task_state(vocabulary: Vocabulary) -> dict[str, Any]:
+    return {"format_version": FORMAT_VERSION, "vocabulary": vocabulary.files()}
+
+
+def saved_vocabulary(state: Mapping[str, Any] | None, checkpoint: str) -> Vocabulary | None:
+    """The vocabulary in a task's state, or None if the checkpoint is another task's."""
+    if not state or "format_version" not in state:
+        return None
+    if state["format_version"] > FORMAT_VERSION:
+        raise NegsumError(
+            f"{checkpoint}: format version {state['format_version']} is newer than this fairseq_negsum "
+            f"({__version__}) reads. Upgrade it"
+        )
+    return load_vocabulary(state["vocabulary"]) if "vocabulary" in state else None
+
+
+def require_same_vocabulary(first: Vocabulary, first_name: str, second: Vocabulary, second_name: str) -> None:
+    if first.fingerprint != second.fingerprint:
+        raise NegsumError(
+            f"{first_name} ({len(first):,} entries) and {second_name} ({len(second):,} entries) have different "
+            "vocabularies. Prepare the data with the same --pretrained as the model's"
+        )

@@ -1,0 +1,1 @@
+"""Measures of a summary's quality. Nothing here needs fairseq."""

@@ -1,0 +1,1 @@
+"""Plain torch modules and functions, with no fairseq in them."""

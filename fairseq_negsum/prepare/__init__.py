@@ -1,0 +1,5 @@
+"""Records to prepared folders."""
+
+from fairseq_negsum import register
+
+register()

@@ -1,0 +1,81 @@
+"""Writes one split of a dialogue folder: its records, sources, targets and negatives."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from fairseq_negsum.corpus.dialogues import Dialogue
+from fairseq_negsum.corpus.turns import fold_spaces, source_text
+from fairseq_negsum.cues import Cue
+from fairseq_negsum.data.paired_negative_dataset import USELESS
+from fairseq_negsum.parallel import chunked, parallel_map
+from fairseq_negsum.prepare.binaries import Encoder, write_binary
+from fairseq_negsum.vocabulary import Vocabulary
+
+_DIALOGUES_A_TASK = 250  # Fixed, so that spaCy sees the same batches with any number of workers.
+
+
+@dataclass(frozen=True)
+class SplitWriter:
+    folder: Path
+    split: str
+    vocabulary: Vocabulary
+    limit: int
+
+    def write_texts(self, dialogues: Sequence[Dialogue]) -> dict[str, Any]:
+        """Returns the split's entry in the manifest, still without negatives."""
+        records = f"{self.split}.jsonl"
+        with (self.folder / records).open("w", encoding="utf-8") as file:
+            for dialogue in dialogues:
+                file.write(json.dumps(asdict(dialogue), ensure_ascii=False) + "\n")
+        sources, targets = self._encoder(), self._encoder()
+        source = self._write("source", sources(source_text(dialogue.turns) for dialogue in dialogues))
+        target = None
+        if dialogues[0].summary:
+            target = self._write("target", targets(fold_spaces(dialogue.summary) for dialogue in dialogues))
+        return {
+            "examples": len(dialogues),
+            "records": records,
+            "source": source,
+            "target": target,
+            "negatives": {},
+            "truncated_sources": sources.truncated,
+            "truncated_targets": targets.truncated,
+            "useless_negatives": {},
+        }
+
+    def add_negatives(self, entry: dict[str, Any], dialogues: Sequence[Dialogue], cue: Cue, workers: int) -> None:
+        if entry["target"] is None:
+            return
+        useless = 0
+
+        def sequences() -> Iterator[list[int]]:
+            nonlocal useless
+            encode, chunks = self._encoder(), list(chunked(dialogues, _DIALOGUES_A_TASK))
+            results = parallel_map(cue.negatives, chunks, workers if cue.needs_spacy else 1)
+            with tqdm(total=len(dialogues), desc=f"{self.split}, {cue.name}", unit=" dialogues") as progress:
+                for chunk, negatives in zip(chunks, results, strict=True):
+                    sources = encode(source_text(dialogue.turns) for dialogue in chunk)
+                    encoded = encode(source_text(turns or ()) for turns in negatives)
+                    for turns, source, negative in zip(negatives, sources, encoded, strict=True):
+                        # A negative that differs only beyond the limit has become its source.
+                        usable = turns is not None and negative != source
+                        useless += not usable
+                        yield negative if usable else USELESS
+                    progress.update(len(chunk))
+
+        entry["negatives"][cue.name] = self._write(cue.name, sequences())
+        entry["useless_negatives"][cue.name] = useless
+
+    def _encoder(self) -> Encoder:
+        return Encoder(self.vocabulary, self.limit)
+
+    def _write(self, column: str, sequences: Iterator[list[int]]) -> str:
+        # Named as fairseq-preprocess would, so that the stock translation task can read the folder too.
+        prefix = f"{self.split}.source-target.{column}"
+        write_binary(self.folder / prefix, sequences, len(self.vocabulary))
+        return prefix

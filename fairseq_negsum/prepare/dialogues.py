@@ -1,0 +1,149 @@
+"""`negsum prepare dialogues` and `negsum prepare cues`."""
+
+import logging
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from fairseq_negsum.convert import gpt2_bpe
+from fairseq_negsum.convert.from_fairseq import find_checkpoint, read_fairseq_bart
+from fairseq_negsum.convert.from_huggingface import read_huggingface_bart
+from fairseq_negsum.convert.pretrained import write_checkpoint
+from fairseq_negsum.corpus.dialogues import Dialogue, read_dialogues
+from fairseq_negsum.corpus.text import display_name
+from fairseq_negsum.corpus.turns import fold_spaces
+from fairseq_negsum.cues import Cue
+from fairseq_negsum.data.dialogue_folder import FORMAT_VERSION, KIND, PRETRAINED_FILE, DialogueFolder
+from fairseq_negsum.data.manifest import write_manifest
+from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.prepare.dialogue_splits import SplitWriter
+from fairseq_negsum.prepare.staging import staged_folder
+from fairseq_negsum.vocabulary import Vocabulary
+from fairseq_negsum.vocabulary.pretrained import PretrainedVocabulary
+from fairseq_negsum.vocabulary.trained import SentencePieceVocabulary
+
+logger = logging.getLogger(__name__)
+
+_LIMIT_FROM_SCRATCH = 1024  # fairseq's default number of positions.
+
+
+@dataclass(frozen=True)
+class Split:
+    dialogues: list[Dialogue]
+    skipped: dict[str, list[str]]
+    """The ids that were left out, by reason."""
+
+
+def read_split(
+    name: str, path: str, limit: int | None, dialogue_field: str | None, summary_field: str | None
+) -> Split:
+    """A test split with no summary at all is kept, for decoding."""
+    records = read_dialogues(
+        path, dialogue_field=dialogue_field, summary_field=summary_field, need_summaries=name != "test"
+    )[:limit]
+    labelled = name != "test" or any(dialogue.summary for dialogue in records)
+    split = Split([], {})
+    for dialogue in records:
+        if dialogue.is_empty:
+            split.skipped.setdefault("empty dialogue", []).append(dialogue.id)
+        elif labelled and not dialogue.summary:
+            split.skipped.setdefault("empty summary", []).append(dialogue.id)
+        else:
+            split.dialogues.append(dialogue)
+    if not split.dialogues:
+        raise NegsumError(f"{display_name(path)}: every record has an {' or an '.join(split.skipped)}")
+    return split
+
+
+def prepare_dialogues(
+    splits: Mapping[str, Split], out: Path, *, model: str | int, cues: Sequence[Cue], workers: int
+) -> dict[str, Any]:
+    """`model` is a pretrained BART's name or folder, or the size of a vocabulary to train.
+
+    Returns the manifest's content.
+    """
+    with staged_folder(out) as folder:
+        if isinstance(model, str):
+            vocabulary, limit, pretrained = _convert(model, folder)
+        else:
+            vocabulary, limit, pretrained = _train_vocabulary(splits["train"], model), _LIMIT_FROM_SCRATCH, None
+        manifest: dict[str, Any] = {
+            "vocabulary": _write_vocabulary(vocabulary, folder),
+            "pretrained": pretrained,
+            "max_positions": limit,
+            "cues": {cue.name: asdict(cue.options) for cue in cues},
+            "splits": {},
+        }
+        for name, split in splits.items():
+            writer = SplitWriter(folder, name, vocabulary, limit)
+            entry = manifest["splits"][name] = writer.write_texts(split.dialogues) | {"skipped": split.skipped}
+            for cue in cues:
+                writer.add_negatives(entry, split.dialogues, cue, workers)
+        write_manifest(folder, KIND, FORMAT_VERSION, manifest)
+    return manifest
+
+
+def add_cues(path: Path, cues: Sequence[Cue], workers: int) -> dict[str, Any]:
+    """Add cues to a prepared folder, or redo them, from the records that it keeps."""
+    prepared = DialogueFolder(path)
+    manifest = prepared.manifest
+    redone = {
+        f"{entry['negatives'][cue.name]}.{suffix}"
+        for entry in manifest["splits"].values()
+        for cue in cues
+        if cue.name in entry["negatives"]
+        for suffix in ("bin", "idx")
+    }
+    with staged_folder(path) as folder:
+        for name in manifest["files"].keys() - redone:
+            _link_or_copy(prepared.file(name), folder / name)
+        for name, entry in manifest["splits"].items():
+            dialogues = read_dialogues(str(prepared.file(entry["records"])))
+            writer = SplitWriter(folder, name, prepared.vocabulary, manifest["max_positions"])
+            for cue in cues:
+                writer.add_negatives(entry, dialogues, cue, workers)
+        manifest["cues"] |= {cue.name: asdict(cue.options) for cue in cues}
+        write_manifest(folder, KIND, FORMAT_VERSION, manifest)
+    return manifest
+
+
+def _convert(name: str, folder: Path) -> tuple[Vocabulary, int, dict[str, Any]]:
+    logger.info("Fetching and converting %s", name)
+    checkpoint = find_checkpoint(name)
+    bart = read_huggingface_bart(name) if checkpoint is None else read_fairseq_bart(checkpoint)
+    description = {
+        "name": name,
+        "arch": bart.arch,
+        "width": bart.shape["encoder_embed_dim"],
+        "layers": bart.shape["encoder_layers"],
+        "logit_difference": write_checkpoint(bart, folder / PRETRAINED_FILE),
+    }
+    return bart.vocabulary, min(bart.shape["max_source_positions"], bart.shape["max_target_positions"]), description
+
+
+def _train_vocabulary(train: Split, size: int) -> Vocabulary:
+    logger.info("Training a vocabulary of up to %d entries", size)
+    lines = (
+        line for dialogue in train.dialogues for line in (*map(str, dialogue.turns), fold_spaces(dialogue.summary))
+    )
+    return SentencePieceVocabulary.train(lines, size)
+
+
+def _write_vocabulary(vocabulary: Vocabulary, folder: Path) -> dict[str, Any]:
+    own = vocabulary.files()
+    for_stock_fairseq = {f"dict.{side}.txt": vocabulary.dictionary_file() for side in ("source", "target")}
+    if isinstance(vocabulary, PretrainedVocabulary):
+        for_stock_fairseq |= gpt2_bpe.fairseq_files(vocabulary.tokenizer_json)
+    for name, content in (own | for_stock_fairseq).items():
+        (folder / name).write_bytes(content)
+    return {"size": len(vocabulary), "files": list(own)}
+
+
+def _link_or_copy(source: Path, target: Path) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)

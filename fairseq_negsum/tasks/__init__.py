@@ -1,0 +1,5 @@
+"""The plugin's tasks. `--user-dir` imports this package, which is where the plugin starts."""
+
+from fairseq_negsum import compat
+
+compat.apply()

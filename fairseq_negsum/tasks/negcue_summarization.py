@@ -1,0 +1,260 @@
+"""The task `negcue_summarization`: dialogue summarization with negative cues."""
+
+import logging
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Optional
+
+import torch
+from fairseq.data import Dictionary
+from fairseq.dataclass import FairseqDataclass
+from fairseq.optim.amp_optimizer import AMPOptimizer
+from fairseq.tasks import FairseqTask, register_task
+from omegaconf import II
+from torch import Tensor
+
+from fairseq_negsum.compat.beam_size import restoring_beam_size
+from fairseq_negsum.corpus.turns import parse_turns, source_text
+from fairseq_negsum.criterions import unlikelihood_cross_entropy
+from fairseq_negsum.criterions.unlikelihood_cross_entropy import UnlikelihoodCrossEntropyCriterion
+from fairseq_negsum.cues import parse_cue_names
+from fairseq_negsum.data import checkpoint
+from fairseq_negsum.data.dialogue_folder import DialogueFolder
+from fairseq_negsum.data.dictionary import FairseqBPE, fairseq_dictionary
+from fairseq_negsum.data.paired_negative_dataset import Batch, PairedNegativeDataset
+from fairseq_negsum.errors import NegsumError, exit_on_user_error
+from fairseq_negsum.tasks import starting_point, validation_rouge
+from fairseq_negsum.vocabulary import BOS, EOS, Vocabulary
+
+logger = logging.getLogger(__name__)
+
+NAME = "negcue_summarization"
+_SHORTEST_SEQUENCE = 3  # <s>, one token, </s>
+
+
+# fairseq makes flags from these annotations, and understands `Optional[X]` but not `X | None`.
+@dataclass
+class NegcueSummarizationConfig(FairseqDataclass):
+    data: Optional[str] = field(  # noqa: UP045
+        default=None, metadata={"help": "the --out folder of `negsum prepare dialogues`"}
+    )
+    cues: str = field(
+        default="noun-drop",
+        metadata={"help": "negative cues to train with, comma-separated (noun-drop, salient-drop), or none"},
+    )
+    max_source_positions: int = field(default=1024, metadata={"help": "longer dialogues are truncated"})
+    max_target_positions: int = field(default=1024, metadata={"help": "longer summaries are truncated"})
+    from_scratch: bool = field(
+        default=False, metadata={"help": "confirm that a BART is to start from random weights"}
+    )
+    eval_rouge: bool = field(
+        default=False,
+        metadata={"help": "decode the validation set, and log rouge1, rouge2, rougeL and rougeLsum"},
+    )
+    eval_rouge_args: str = field(
+        default='{"beam": 4, "lenpen": 0.5, "min_len": 3, "max_len_b": 100, "no_repeat_ngram_size": 3}',
+        metadata={"help": "fairseq-generate's options for --eval-rouge, as JSON"},
+    )
+
+    save_dir: str = II("checkpoint.save_dir")
+    restore_file: str = II("checkpoint.restore_file")
+    checkpoint_suffix: str = II("checkpoint.checkpoint_suffix")
+    finetune_from_model: Optional[str] = II("checkpoint.finetune_from_model")  # noqa: UP045
+    continue_once: Optional[str] = II("checkpoint.continue_once")  # noqa: UP045
+    best_checkpoint_metric: str = II("checkpoint.best_checkpoint_metric")
+    maximize_best_checkpoint_metric: bool = II("checkpoint.maximize_best_checkpoint_metric")
+
+
+@register_task(NAME, dataclass=NegcueSummarizationConfig)
+class NegcueSummarizationTask(FairseqTask):
+    """The folder is opened only when it is needed, so a checkpoint loads after its data is gone."""
+
+    cfg: NegcueSummarizationConfig
+
+    def __init__(self, cfg: NegcueSummarizationConfig, **kwargs: Any) -> None:
+        super().__init__(cfg, **kwargs)
+        self._saved_vocabulary: Vocabulary | None = None
+        self._cues: list[str] = []  # Set with the criterion, so decoding never loads negatives.
+        self._unchecked_model_cfg: Any = None
+
+    # The vocabulary
+
+    @cached_property
+    def _folder(self) -> DialogueFolder:
+        if self.cfg.data is None:
+            raise NegsumError("task.data is not set. Give the --out folder of `negsum prepare dialogues`")
+        return DialogueFolder(self.cfg.data)
+
+    @property
+    @exit_on_user_error()
+    def _vocabulary(self) -> Vocabulary:
+        return self._saved_vocabulary or self._folder.vocabulary
+
+    @cached_property
+    def target_dictionary(self) -> Dictionary:
+        return fairseq_dictionary(self._vocabulary)
+
+    @property
+    def source_dictionary(self) -> Dictionary:
+        return self.target_dictionary
+
+    def build_bpe(self, args: Any) -> FairseqBPE:
+        return FairseqBPE(self._vocabulary, self.target_dictionary)
+
+    def state_dict(self) -> dict[str, Any]:
+        return checkpoint.task_state(self._vocabulary)
+
+    @exit_on_user_error()
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        saved = checkpoint.saved_vocabulary(state_dict, "the checkpoint")
+        if saved is None:
+            return
+        if "target_dictionary" in vars(self):
+            other = self.cfg.data if self._saved_vocabulary is None else "the one before it"
+            checkpoint.require_same_vocabulary(saved, "the checkpoint", self._vocabulary, str(other))
+        self._saved_vocabulary = saved
+
+    # The data
+
+    @exit_on_user_error()
+    def load_dataset(self, split: str, combine: bool = False, task_cfg: Any = None, **kwargs: Any) -> None:
+        folder = self._folder
+        checkpoint.require_same_vocabulary(self._vocabulary, "the checkpoint", folder.vocabulary, str(folder.path))
+        negatives = [folder.negatives(split, cue) for cue in self._cues]
+        dataset = PairedNegativeDataset(folder.sources(split), folder.targets(split), negatives, name=split)
+        logger.info("%s: %d dialogues, cues: %s", split, len(dataset), ", ".join(self._cues) or "none")
+        self.datasets[split] = dataset
+
+    def max_positions(self) -> tuple[int, int]:
+        return self.cfg.max_source_positions, self.cfg.max_target_positions
+
+    @exit_on_user_error()
+    def get_batch_iterator(
+        self,
+        dataset: PairedNegativeDataset,
+        max_tokens: int | None = None,
+        max_sentences: int | None = None,
+        max_positions: Any = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> Any:
+        """Truncates what stock fairseq would drop from training, and crash on in validation and decoding."""
+        positions = max_positions if isinstance(max_positions, tuple) else (max_positions,) * 2
+        source, target = (
+            int(min(limit for limit in (*limits, max_tokens) if limit is not None))
+            for limits in zip(self.max_positions(), positions, strict=True)
+        )
+        if min(source, target) < _SHORTEST_SEQUENCE:
+            raise NegsumError(f"--max-tokens and the maximum positions must be at least {_SHORTEST_SEQUENCE}")
+        if count := dataset.truncate(source, target):
+            logger.warning(
+                "%s: %d of %d examples truncated to %d source and %d target tokens "
+                "(the least of --max-tokens and the maximum positions)",
+                *(dataset.name, count, len(dataset), source, target),
+            )
+        return super().get_batch_iterator(dataset, max_tokens, max_sentences, None, *args, **kwargs)
+
+    def get_interactive_tokens_and_lengths(
+        self, lines: list[str], encode_fn: Any
+    ) -> tuple[list[Tensor], list[int]]:
+        """Each line is a dialogue, with tabs between its turns."""
+        encoded = self._vocabulary.encode([source_text(parse_turns(line.split("\t"))) for line in lines])
+        tokens = [torch.tensor([BOS, *ids, EOS]) for ids in encoded]
+        return tokens, [len(sequence) for sequence in tokens]
+
+    @exit_on_user_error()
+    def build_dataset_for_inference(
+        self, src_tokens: list[Tensor], src_lengths: list[int], constraints: Any = None
+    ) -> PairedNegativeDataset:
+        if constraints is not None:
+            raise NegsumError("--constraints cannot be used: tabs separate a dialogue's turns")
+        return PairedNegativeDataset(src_tokens)
+
+    # Training
+
+    @exit_on_user_error()
+    def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
+        if not from_checkpoint:
+            self._unchecked_model_cfg = cfg
+            start = starting_point.starting_checkpoint(self.cfg)
+            if start is not None:
+                starting_point.fit_to_checkpoint(cfg, start, self._folder)
+        if starting_point.is_bart(cfg):
+            starting_point.set_settings(cfg, {"task": NAME})  # BART reads it, and Hydra does not set it.
+        return super().build_model(cfg, from_checkpoint)
+
+    @exit_on_user_error()
+    def build_criterion(self, cfg: Any, *args: Any, **kwargs: Any) -> Any:
+        self._cues = parse_cue_names(self.cfg.cues)
+        criterion = super().build_criterion(cfg, *args, **kwargs)
+        if self._cues and not isinstance(criterion, UnlikelihoodCrossEntropyCriterion):
+            raise NegsumError(
+                f"--cues {self.cfg.cues} needs a criterion that uses negatives. Add --criterion "
+                f"{unlikelihood_cross_entropy.NAME}, or train without them with --cues none"
+            )
+        return criterion
+
+    @exit_on_user_error()
+    def begin_epoch(self, epoch: int, model: Any) -> None:
+        if self._unchecked_model_cfg is not None:
+            starting_point.check_random_start(self.cfg, self._unchecked_model_cfg, self._folder)
+            self._unchecked_model_cfg = None
+        validation_rouge.decoding_options(self.cfg.eval_rouge_args)
+        validation_rouge.check_best_metric(
+            self.cfg.best_checkpoint_metric, self.cfg.maximize_best_checkpoint_metric, self.cfg.eval_rouge
+        )
+
+    def train_step(
+        self, sample: Batch, model: Any, criterion: Any, optimizer: Any, update_num: int, ignore_grad: bool = False
+    ) -> tuple[Tensor, int, dict[str, Any]]:
+        """One backward pass for each cue and then one for the sources, so only one's activations are held.
+
+        Only the last pass synchronizes gradients. Every worker runs that one, whether or not its batch has
+        a usable negative.
+        """
+        if not isinstance(criterion, UnlikelihoodCrossEntropyCriterion):
+            return super().train_step(sample, model, criterion, optimizer, update_num, ignore_grad)  # type: ignore[no-any-return]
+        model.train()
+        model.set_num_updates(update_num)
+        amp, scale = isinstance(optimizer, AMPOptimizer), 0.0 if ignore_grad else 1.0
+        negatives = []
+        for batch in sample["negatives"]:
+            with getattr(model, "no_sync", nullcontext)():
+                with torch.autocast("cuda") if amp else nullcontext():
+                    scored = criterion.score_negatives(model, batch)
+                if scored.loss.requires_grad:
+                    optimizer.backward(scored.loss * (scale * criterion.weight))
+            negatives.append(scored._replace(loss=scored.loss.detach()))
+        with torch.autocast("cuda") if amp else nullcontext():
+            loss, sample_size, log = criterion(model, sample, negatives=negatives)
+        optimizer.backward(loss * scale)
+        return loss, sample_size, log
+
+    def valid_step(self, sample: Batch, model: Any, criterion: Any) -> tuple[Tensor, int, dict[str, Any]]:
+        loss, sample_size, log = super().valid_step(sample, model, criterion)
+        if self.cfg.eval_rouge and sample["target"] is not None:
+            with exit_on_user_error(), restoring_beam_size(model):
+                generator = self.build_generator([model], validation_rouge.decoding_options(self.cfg.eval_rouge_args))
+                hypotheses = [beams[0]["tokens"] for beams in self.inference_step(generator, [model], sample)]
+            decode = self._vocabulary.decode
+            log |= validation_rouge.rouge_sums(
+                [decode(tokens.tolist()) for tokens in hypotheses],
+                [decode(tokens) for tokens in sample["target"].tolist()],
+            )
+        return loss, sample_size, log
+
+    def reduce_metrics(self, logging_outputs: list[dict[str, Any]], criterion: Any) -> None:
+        super().reduce_metrics(logging_outputs, criterion)
+        validation_rouge.log_rouge(logging_outputs)
+
+    # Decoding
+
+    def inference_step(
+        self, generator: Any, models: Any, sample: Batch, prefix_tokens: Tensor | None = None, constraints: Any = None
+    ) -> Any:
+        """Every summary starts with `<s>`, as in training. Without it, BART drops first words."""
+        if prefix_tokens is None:
+            sources = sample["net_input"]["src_tokens"]
+            prefix_tokens = sources.new_full((len(sources), 1), BOS)
+        return super().inference_step(generator, models, sample, prefix_tokens, constraints)

@@ -1,0 +1,97 @@
+"""Checks the weights that training is about to start from, before any time is spent on it."""
+
+import logging
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from fairseq.models import ARCH_MODEL_NAME_REGISTRY
+from omegaconf import DictConfig, open_dict
+
+from fairseq_negsum.data import checkpoint
+from fairseq_negsum.data.dialogue_folder import PRETRAINED_FILE, DialogueFolder
+from fairseq_negsum.errors import NegsumError
+
+logger = logging.getLogger(__name__)
+
+_LAST = "checkpoint_last.pt"
+_PUBLISHED_SIZES = {(768, 6), (1024, 12)}  # The encoder's width and depth in BART-base and BART-large.
+
+
+def starting_checkpoint(cfg: Any) -> Path | None:
+    """The file that fairseq will load, by its own rules. It may not exist."""
+    if cfg.restore_file.startswith("${"):
+        return None  # A config built in Python, with no checkpoint section around it.
+    suffix = cfg.checkpoint_suffix or ""
+    if cfg.restore_file != _LAST:
+        return Path(cfg.restore_file.replace(".pt", f"{suffix}.pt"))
+    last = Path(cfg.save_dir, f"checkpoint_last{suffix}.pt")
+    if last.exists():
+        return last
+    first = cfg.continue_once or cfg.finetune_from_model
+    return Path(first) if first else None
+
+
+def fit_to_checkpoint(model_cfg: Any, path: Path, folder: DialogueFolder) -> None:
+    """Refuse a checkpoint of another vocabulary, and give a BART the shape of the weights it will load."""
+    if not path.is_file():
+        # fairseq would only log a mistyped --restore-file, and start from random weights.
+        raise NegsumError(f"{path}: there is no such checkpoint to start from")
+    state = checkpoint.open_checkpoint(path)
+    vocabulary = checkpoint.saved_vocabulary(state.get("task_state"), str(path))
+    if vocabulary is not None:
+        checkpoint.require_same_vocabulary(vocabulary, str(path), folder.vocabulary, str(folder.path))
+    saved, asked = checkpoint.model_settings(state), _settings(model_cfg)
+    if not _is_bart(saved):
+        return
+    if not _is_bart(asked):
+        raise NegsumError(
+            f"{path} holds a BART, but --arch is {checkpoint.architecture(asked)}. "
+            f"Use --arch {checkpoint.architecture(saved)}"
+        )
+    shape = {key: saved[key] for key in checkpoint.BART_SHAPE if key in saved}
+    changes = [
+        f"{key} {value} (not {asked[key]})"
+        for key, value in shape.items()
+        if key in asked and str(asked[key]) != str(value) and not key.endswith("_positions")
+    ]
+    if changes:
+        logger.warning("the model takes its shape from %s: %s", path, ", ".join(changes))
+    set_settings(model_cfg, shape)
+
+
+def check_random_start(cfg: Any, model_cfg: Any, folder: DialogueFolder) -> None:
+    """fairseq starts from random weights, with one line of log, when there is nothing to load."""
+    if starting_checkpoint(cfg) is not None:
+        return
+    settings, pretrained = _settings(model_cfg), folder.manifest["pretrained"]
+    if cfg.from_scratch or not (pretrained or _is_bart(settings)):
+        return
+    arch = checkpoint.architecture(settings)
+    if pretrained and _is_bart(settings):
+        size = (settings["encoder_embed_dim"], settings["encoder_layers"])
+        if size in _PUBLISHED_SIZES or size == (pretrained["width"], pretrained["layers"]):
+            raise NegsumError(
+                f"--arch {arch} would start from random weights. Add --finetune-from-model "
+                f"{folder.path / PRETRAINED_FILE}, or --from-scratch if that is what you want"
+            )
+    logger.warning("--arch %s starts from random weights (--from-scratch hides this warning)", arch)
+
+
+def set_settings(model_cfg: Any, settings: dict[str, Any]) -> None:
+    """In place, so that they reach the checkpoint. Flags give a Namespace, and Hydra a DictConfig."""
+    with open_dict(model_cfg) if isinstance(model_cfg, DictConfig) else nullcontext():
+        for key, value in settings.items():
+            setattr(model_cfg, key, value)
+
+
+def is_bart(model_cfg: Any) -> bool:
+    return _is_bart(_settings(model_cfg))
+
+
+def _is_bart(settings: dict[str, Any]) -> bool:
+    return bool(ARCH_MODEL_NAME_REGISTRY.get(checkpoint.architecture(settings)) == "bart")
+
+
+def _settings(model_cfg: Any) -> dict[str, Any]:
+    return dict(model_cfg if isinstance(model_cfg, DictConfig) else vars(model_cfg))
