@@ -36,7 +36,9 @@ def add_command(commands: arguments.Commands) -> None:
     dialogues.add_argument("--out", required=True, type=Path, metavar="DIR")
     model = dialogues.add_mutually_exclusive_group(required=True)
     model.add_argument(
-        "--pretrained", metavar="NAME", help="a Hugging Face BART's name or folder, or a fairseq BART's folder"
+        "--pretrained",
+        metavar="NAME",
+        help="a Hugging Face BART's name or folder, or a fairseq BART's folder",
     )
     model.add_argument(
         "--sentencepiece",
@@ -126,4 +128,6 @@ def _print_report(manifest: dict[str, Any], out: Path) -> None:
         difference = pretrained["logit_difference"]
         checked = "" if difference is None else f", logits within {difference:.1e} of transformers'"
         print(f"model: {pretrained['name']}{checked}")
-        print(f"train with: --arch {pretrained['arch']} --finetune-from-model {shlex.quote(str(out / 'pretrained.pt'))}")
+        print(
+            f"train with: --arch {pretrained['arch']} --finetune-from-model {shlex.quote(str(out / 'pretrained.pt'))}"
+        )

@@ -70,4 +70,11 @@ def _warn_of_unscorable(summaries: Summaries) -> None:
     ):
         if numbers:
             total = len(summaries.texts)
-            logger.warning("%s: %d of %d summaries %s (first: number %d)", summaries.file, len(numbers), total, what, numbers[0])
+            logger.warning(
+                "%s: %d of %d summaries %s (first: number %d)",
+                summaries.file,
+                len(numbers),
+                total,
+                what,
+                numbers[0],
+            )

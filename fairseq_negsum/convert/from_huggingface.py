@@ -33,9 +33,7 @@ def read_huggingface_bart(name: str) -> PretrainedBart:
     if config.activation_function not in _ACTIVATIONS:
         raise NegsumError(f"{name}: fairseq has no activation function {config.activation_function!r}")
     vocabulary, rows = _vocabulary(name, config)
-    model, report = from_pretrained(
-        "BartForConditionalGeneration", name, dtype=torch.float32, output_loading_info=True
-    )
+    model, report = from_pretrained("BartForConditionalGeneration", name, dtype=torch.float32, output_loading_info=True)
     if missing := sorted(set(report["missing_keys"]) - {"final_logits_bias"}):
         raise NegsumError(f"{name}: {len(missing)} of BART's weights are missing, first {missing[0]}")
     if model.final_logits_bias.any():

@@ -25,7 +25,11 @@ def merges_of(spec: Mapping[str, Any]) -> list[tuple[str, str]]:
 
 
 def gpt2_numbers(merges: Sequence[tuple[str, str]], other_tokens: Iterable[str]) -> dict[str, int]:
-    tokens = [*sorted(pre_tokenizers.ByteLevel.alphabet()), *("".join(pair) for pair in merges), *other_tokens]
+    tokens = [
+        *sorted(pre_tokenizers.ByteLevel.alphabet()),
+        *("".join(pair) for pair in merges),
+        *other_tokens,
+    ]
     return {token: number for number, token in enumerate(dict.fromkeys(tokens))}
 
 

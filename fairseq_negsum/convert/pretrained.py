@@ -58,7 +58,12 @@ def write_checkpoint(bart: PretrainedBart, path: Path) -> float | None:
         "model": model.state_dict(),
         "task_state": checkpoint.task_state(bart.vocabulary),
         "optimizer_history": [
-            {"criterion_name": "", "optimizer_name": "", "lr_scheduler_state": {"best": None}, "num_updates": 0}
+            {
+                "criterion_name": "",
+                "optimizer_name": "",
+                "lr_scheduler_state": {"best": None},
+                "num_updates": 0,
+            }
         ],
         "extra_state": {"train_iterator": {"epoch": 1, "iterations_in_epoch": 0}},
     }

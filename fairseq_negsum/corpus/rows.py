@@ -116,9 +116,7 @@ def _json_row(value: object, place: str) -> Row:
     return Row(place, {_field_name(key): item for key, item in value.items()})
 
 
-def _find_header(
-    text: str, expected: Sequence[str], lines_above: int, least_columns: int
-) -> tuple[int, str] | None:
+def _find_header(text: str, expected: Sequence[str], lines_above: int, least_columns: int) -> tuple[int, str] | None:
     """The header's line, from 0, and the delimiter. A line of one cell may be a title, so it comes last."""
     found = []
     for number, line in enumerate(text.split("\n", lines_above + 1)[: lines_above + 1]):

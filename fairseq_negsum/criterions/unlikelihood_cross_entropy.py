@@ -65,7 +65,11 @@ class UnlikelihoodCrossEntropyCriterion(LabelSmoothedCrossEntropyCriterion):
         return ScoredNegatives(batch["rows"], loss, log_probs.detach().sum(dim=1))
 
     def forward(
-        self, model: Any, sample: Batch, reduce: bool = True, negatives: Sequence[ScoredNegatives] | None = None
+        self,
+        model: Any,
+        sample: Batch,
+        reduce: bool = True,
+        negatives: Sequence[ScoredNegatives] | None = None,
     ) -> tuple[Tensor, int, dict[str, Any]]:
         """The loss summed over the batch. Pass `negatives` if they have been scored already."""
         if not reduce:

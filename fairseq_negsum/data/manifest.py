@@ -53,8 +53,7 @@ def checked_path(folder: Path, manifest: dict[str, Any], name: str) -> Path:
         raise NegsumError(f"{path}: the file is missing. Copy or prepare the folder again")
     if path.stat().st_size != size:
         raise NegsumError(
-            f"{path}: it has {path.stat().st_size} bytes, but was written with {size}. "
-            "Copy or prepare the folder again"
+            f"{path}: it has {path.stat().st_size} bytes, but was written with {size}. Copy or prepare the folder again"
         )
     return path
 

@@ -37,9 +37,7 @@ class Split:
     """The ids that were left out, by reason."""
 
 
-def read_split(
-    name: str, path: str, limit: int | None, dialogue_field: str | None, summary_field: str | None
-) -> Split:
+def read_split(name: str, path: str, limit: int | None, dialogue_field: str | None, summary_field: str | None) -> Split:
     """A test split with no summary at all is kept, for decoding."""
     records = read_dialogues(
         path, dialogue_field=dialogue_field, summary_field=summary_field, need_summaries=name != "test"
@@ -69,7 +67,11 @@ def prepare_dialogues(
         if isinstance(model, str):
             vocabulary, limit, pretrained = _convert(model, folder)
         else:
-            vocabulary, limit, pretrained = _train_vocabulary(splits["train"], model), _LIMIT_FROM_SCRATCH, None
+            vocabulary, limit, pretrained = (
+                _train_vocabulary(splits["train"], model),
+                _LIMIT_FROM_SCRATCH,
+                None,
+            )
         manifest: dict[str, Any] = {
             "vocabulary": _write_vocabulary(vocabulary, folder),
             "pretrained": pretrained,
@@ -121,7 +123,11 @@ def _convert(name: str, folder: Path) -> tuple[Vocabulary, int, dict[str, Any]]:
         "layers": bart.shape["encoder_layers"],
         "logit_difference": write_checkpoint(bart, folder / PRETRAINED_FILE),
     }
-    return bart.vocabulary, min(bart.shape["max_source_positions"], bart.shape["max_target_positions"]), description
+    return (
+        bart.vocabulary,
+        min(bart.shape["max_source_positions"], bart.shape["max_target_positions"]),
+        description,
+    )
 
 
 def _train_vocabulary(train: Split, size: int) -> Vocabulary:

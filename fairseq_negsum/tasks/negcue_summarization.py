@@ -45,9 +45,7 @@ class NegcueSummarizationConfig(FairseqDataclass):
     )
     max_source_positions: int = field(default=1024, metadata={"help": "longer dialogues are truncated"})
     max_target_positions: int = field(default=1024, metadata={"help": "longer summaries are truncated"})
-    from_scratch: bool = field(
-        default=False, metadata={"help": "confirm that a BART is to start from random weights"}
-    )
+    from_scratch: bool = field(default=False, metadata={"help": "confirm that a BART is to start from random weights"})
     eval_rouge: bool = field(
         default=False,
         metadata={"help": "decode the validation set, and log rouge1, rouge2, rougeL and rougeLsum"},
@@ -155,9 +153,7 @@ class NegcueSummarizationTask(FairseqTask):
             )
         return super().get_batch_iterator(dataset, max_tokens, max_sentences, None, *args, **kwargs)
 
-    def get_interactive_tokens_and_lengths(
-        self, lines: list[str], encode_fn: Any
-    ) -> tuple[list[Tensor], list[int]]:
+    def get_interactive_tokens_and_lengths(self, lines: list[str], encode_fn: Any) -> tuple[list[Tensor], list[int]]:
         """Each line is a dialogue, with tabs between its turns."""
         encoded = self._vocabulary.encode([source_text(parse_turns(line.split("\t"))) for line in lines])
         tokens = [torch.tensor([BOS, *ids, EOS]) for ids in encoded]
@@ -206,7 +202,13 @@ class NegcueSummarizationTask(FairseqTask):
         )
 
     def train_step(
-        self, sample: Batch, model: Any, criterion: Any, optimizer: Any, update_num: int, ignore_grad: bool = False
+        self,
+        sample: Batch,
+        model: Any,
+        criterion: Any,
+        optimizer: Any,
+        update_num: int,
+        ignore_grad: bool = False,
     ) -> tuple[Tensor, int, dict[str, Any]]:
         """One backward pass for each cue and then one for the sources, so only one's activations are held.
 
@@ -251,7 +253,12 @@ class NegcueSummarizationTask(FairseqTask):
     # Decoding
 
     def inference_step(
-        self, generator: Any, models: Any, sample: Batch, prefix_tokens: Tensor | None = None, constraints: Any = None
+        self,
+        generator: Any,
+        models: Any,
+        sample: Batch,
+        prefix_tokens: Tensor | None = None,
+        constraints: Any = None,
     ) -> Any:
         """Every summary starts with `<s>`, as in training. Without it, BART drops first words."""
         if prefix_tokens is None:

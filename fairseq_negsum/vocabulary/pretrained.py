@@ -21,9 +21,7 @@ class PretrainedVocabulary(Vocabulary):
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True
-        self._number_of = {
-            id_: int(symbol) for id_, symbol in enumerate(symbols, len(SPECIALS)) if symbol.isdecimal()
-        }
+        self._number_of = {id_: int(symbol) for id_, symbol in enumerate(symbols, len(SPECIALS)) if symbol.isdecimal()}
         self._id_of = {number: id_ for id_, number in self._number_of.items()}
 
     @classmethod
@@ -41,7 +39,4 @@ class PretrainedVocabulary(Vocabulary):
         return str(self._tokenizer.decode([self._number_of[id_] for id_ in ids if id_ in self._number_of]))
 
     def pieces(self) -> list[str]:
-        return [
-            self._tokenizer.id_to_token(int(symbol)) or "" if symbol.isdecimal() else ""
-            for symbol in self.symbols
-        ]
+        return [self._tokenizer.id_to_token(int(symbol)) or "" if symbol.isdecimal() else "" for symbol in self.symbols]

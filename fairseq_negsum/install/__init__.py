@@ -1,0 +1,43 @@
+"""`negsum setup`: installs what pip cannot declare, and checks the result."""
+
+import importlib
+import logging
+import subprocess
+import sys
+
+from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.install import spacy_model
+from fairseq_negsum.install.pip import last_lines, pip_install
+from fairseq_negsum.install.toolchain import toolchain_problem
+from fairseq_negsum.requirements import SPACY_MODEL, is_installed
+
+logger = logging.getLogger(__name__)
+
+FAIRSEQ = "fairseq==0.12.2"
+
+
+def set_up() -> str:
+    """Leaves alone what is installed already, such as conda-forge's fairseq. Returns the versions."""
+    if not is_installed("fairseq"):
+        if problem := toolchain_problem():
+            raise NegsumError(problem)
+        logger.info("Building %s, which takes about a minute", FAIRSEQ)
+        # Its metadata pins an omegaconf that pip 24.1 and later reject. We declare what it needs.
+        pip_install("--no-deps", "--use-pep517", FAIRSEQ)
+    if not is_installed(SPACY_MODEL):
+        spacy_model.install()
+    importlib.invalidate_caches()
+    return _check()
+
+
+def _check() -> str:
+    """In a new process, which starts as `fairseq-train` does."""
+    logger.info("Checking the installation")
+    command = [sys.executable, "-c", "import fairseq, fairseq_negsum.install.check as check; check.main()"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        raise NegsumError(
+            "the installation does not work. Run `pip uninstall fairseq en_core_web_sm` and then "
+            f"`negsum setup` again, or start from a new virtual environment. The cause:\n{last_lines(result.stderr, 3)}"
+        )
+    return result.stdout.strip().splitlines()[-1]

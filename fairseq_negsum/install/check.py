@@ -1,0 +1,19 @@
+"""Exercises each part that an installation can lack."""
+
+import fairseq_negsum
+from fairseq_negsum.requirements import SPACY_MODEL, spacy_pipeline
+
+
+def main() -> None:
+    fairseq_negsum.register()
+    import fairseq
+    import numpy as np
+    import torch
+    from fairseq import libbleu  # noqa: F401  (Compiled, and needed by fairseq-generate.)
+    from fairseq.data.data_utils import batch_by_size
+
+    batch_by_size(np.arange(4), lambda index: 3, max_tokens=6)  # Compiled against numpy.
+    nlp = spacy_pipeline()
+    nlp("Ann took the train.")
+    device = torch.cuda.get_device_name() if torch.cuda.is_available() else "no GPU"
+    print(f"fairseq {fairseq.__version__}, torch {torch.__version__} ({device}), {SPACY_MODEL} {nlp.meta['version']}")

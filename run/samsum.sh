@@ -1,0 +1,108 @@
+#!/usr/bin/env bash
+# The experiment of "Summarizing Dialogues with Negative Cues": Lead-3, BART, + Noun Drop and
+# + Salient Utterance Drop on SAMSum. Run it again after an interruption, and it goes on where it stopped.
+#
+# usage: run/samsum.sh SAMSUM_FOLDER [OUT_FOLDER] [more flags for fairseq-train]
+#
+#   PRESET=paper      BART-large at the paper's settings, on one GPU (the default)
+#   PRESET=small-gpu  the same with BART-base and --fp16
+#   PRESET=cpu        BART-base, one epoch over 1,000 dialogues
+#   ARMS="none noun-drop salient-drop"   the values of --cues to train
+#   SPLIT=test        the split to score, or valid
+#   SEED=1
+#   PRETRAINED=NAME   another BART than the preset's
+set -euo pipefail
+
+if [[ $# -eq 0 || $1 == -* ]]; then
+    sed -n '2,/^set /s/^# \?//p' "$0"
+    [[ ${1:-} == -h || ${1:-} == --help ]] && exit 0 || exit 2
+fi
+fail() { echo "run/samsum.sh: $*" >&2; exit 1; }
+
+preset=${PRESET:-paper} split=${SPLIT:-test}
+read -ra arms <<<"${ARMS:-none noun-drop salient-drop}"
+samsum=$1 out=experiments/samsum-$preset
+shift
+if [[ $# -gt 0 && $1 != -* ]]; then out=$1; shift; fi
+
+train=(
+    --task negcue_summarization --criterion unlikelihood_cross_entropy --label-smoothing 0.1
+    --optimizer adam --adam-betas '(0.9, 0.999)' --weight-decay 0.01 --clip-norm 0.1
+    --dropout 0.1 --attention-dropout 0.1 --max-tokens 800 --required-batch-size-multiple 1
+    --seed "${SEED:-1}" --no-epoch-checkpoints --log-format simple --log-interval 10
+)
+decode=(--beam 4 --min-len 3 --max-len-b 100 --no-repeat-ngram-size 3 --max-tokens 2048)
+limits=() device=()
+case $preset in
+paper | small-gpu)
+    # One GPU, since fairseq would take all of them and so multiply the batch.
+    train+=(
+        --lr 4e-5 --lr-scheduler inverse_sqrt --warmup-updates 200 --update-freq 32 --max-epoch 5
+        --eval-rouge --best-checkpoint-metric rouge2 --maximize-best-checkpoint-metric
+        --distributed-world-size 1
+    )
+    decode+=(--lenpen 0.5)
+    pretrained=facebook/bart-large keep=checkpoint_best.pt
+    if [[ $preset == small-gpu ]]; then pretrained=facebook/bart-base device=(--fp16); fi
+    ;;
+cpu)
+    # 111 updates are one epoch.
+    train+=(
+        --lr 6e-5 --lr-scheduler polynomial_decay --warmup-updates 10 --total-num-update 111
+        --update-freq 2 --max-epoch 1 --disable-validation --save-interval-updates 20 --keep-interval-updates 1
+    )
+    decode+=(--lenpen 1)
+    limits=(--limit-train 1000 --limit-valid 200)
+    pretrained=facebook/bart-base keep=checkpoint_last.pt device=(--cpu --distributed-world-size 1)
+    ;;
+*) fail "PRESET is paper, small-gpu or cpu, not '$preset'" ;;
+esac
+pretrained=${PRETRAINED:-$pretrained}
+[[ $split == test || $split == valid ]] || fail "SPLIT is test or valid, not '$split'"
+for file in train.json val.json test.json; do
+    [[ -f $samsum/$file ]] || fail "$samsum/$file is missing. README.md says where to get SAMSum"
+done
+
+source "$(dirname "$0")/env.sh"
+plugin=(--user-dir "$NEGSUM_ROOT/fairseq_negsum" "${device[@]}")
+if [[ $preset != cpu && " $* " != *" --cpu "* ]] && ! python -c 'import torch; exit(not torch.cuda.is_available())'; then
+    fail "PRESET=$preset needs a GPU, and torch finds none. Use PRESET=cpu"
+fi
+
+# Finished steps are not repeated, so one folder must not mix the results of different settings.
+settings="$(realpath "$samsum") $pretrained ${train[*]} $*"
+mkdir -p "$out"
+[[ -f $out/settings.txt ]] || echo "$settings" >"$out/settings.txt"
+[[ $(<"$out/settings.txt") == "$settings" ]] || fail "$out holds a run with other settings. Name another folder"
+
+data=$out/data
+[[ -f $data/manifest.json ]] || negsum prepare dialogues --pretrained "$pretrained" --out "$data" "${limits[@]}" \
+    --train "$samsum/train.json" --valid "$samsum/val.json" --test "$samsum/test.json"
+arch=$(python -c 'import json, sys; print(json.load(sys.stdin)["pretrained"]["arch"])' <"$data/manifest.json")
+
+for cues in "${arms[@]}"; do
+    arm=$out/$cues
+    mkdir -p "$arm"
+    if [[ ! -f $arm/model.pt ]]; then
+        fairseq-train "$data" "${plugin[@]}" --cues "$cues" --arch "$arch" --finetune-from-model "$data/pretrained.pt" \
+            --save-dir "$arm/checkpoints" "${train[@]}" "$@" 2>&1 | tee -a "$arm/train.log"
+        mv "$arm/checkpoints/$keep" "$arm/model.pt"
+    fi
+    rm -rf "$arm/checkpoints"
+    if [[ ! -f $arm/$split.txt ]]; then
+        echo "Decoding the $split split with $arm/model.pt" >&2
+        fairseq-generate "$data" "${plugin[@]}" --task negcue_summarization --path "$arm/model.pt" \
+            --gen-subset "$split" "${decode[@]}" >"$arm/$split.partial"
+        mv "$arm/$split.partial" "$arm/$split.txt"
+    fi
+done
+
+negsum lead "$data/$split.jsonl" >"$out/lead3.$split.txt"
+{
+    echo "Lead-3"
+    negsum score --hypotheses "$out/lead3.$split.txt" --references "$data/$split.jsonl"
+    for cues in "${arms[@]}"; do
+        printf '\nBART, --cues %s\n' "$cues"
+        negsum score --hypotheses "$out/$cues/$split.txt" --references "$data/$split.jsonl"
+    done
+} | tee "$out/scores.$split.txt"
