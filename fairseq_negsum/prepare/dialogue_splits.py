@@ -57,7 +57,7 @@ class SplitWriter:
             nonlocal useless
             encode, chunks = self._encoder(), list(chunked(dialogues, _DIALOGUES_A_TASK))
             results = parallel_map(cue.negatives, chunks, workers if cue.needs_spacy else 1)
-            with tqdm(total=len(dialogues), desc=f"{self.split}, {cue.name}", unit=" dialogues") as progress:
+            with tqdm(total=len(dialogues), desc=f"{self.split}, {cue.name}", unit=" dialogues", delay=0.5) as progress:
                 for chunk, negatives in zip(chunks, results, strict=True):
                     sources = encode(source_text(dialogue.turns) for dialogue in chunk)
                     encoded = encode(source_text(turns or ()) for turns in negatives)

@@ -14,7 +14,7 @@ from fairseq.tasks import FairseqTask, register_task
 from omegaconf import II
 from torch import Tensor
 
-from fairseq_negsum.compat.beam_size import restoring_beam_size
+from fairseq_negsum.compat import bart
 from fairseq_negsum.corpus.turns import parse_turns, source_text
 from fairseq_negsum.criterions import unlikelihood_cross_entropy
 from fairseq_negsum.criterions.unlikelihood_cross_entropy import UnlikelihoodCrossEntropyCriterion
@@ -176,9 +176,9 @@ class NegcueSummarizationTask(FairseqTask):
             start = starting_point.starting_checkpoint(self.cfg)
             if start is not None:
                 starting_point.fit_to_checkpoint(cfg, start, self._folder)
-        if starting_point.is_bart(cfg):
-            starting_point.set_settings(cfg, {"task": NAME})  # BART reads it, and Hydra does not set it.
-        return super().build_model(cfg, from_checkpoint)
+        model = super().build_model(cfg, from_checkpoint)
+        bart.set_task_name(model, NAME)
+        return model
 
     @exit_on_user_error()
     def build_criterion(self, cfg: Any, *args: Any, **kwargs: Any) -> Any:
@@ -236,7 +236,7 @@ class NegcueSummarizationTask(FairseqTask):
     def valid_step(self, sample: Batch, model: Any, criterion: Any) -> tuple[Tensor, int, dict[str, Any]]:
         loss, sample_size, log = super().valid_step(sample, model, criterion)
         if self.cfg.eval_rouge and sample["target"] is not None:
-            with exit_on_user_error(), restoring_beam_size(model):
+            with exit_on_user_error(), bart.restoring_beam_size(model):
                 generator = self.build_generator([model], validation_rouge.decoding_options(self.cfg.eval_rouge_args))
                 hypotheses = [beams[0]["tokens"] for beams in self.inference_step(generator, [model], sample)]
             decode = self._vocabulary.decode

@@ -57,7 +57,7 @@ def fit_to_checkpoint(model_cfg: Any, path: Path, folder: DialogueFolder) -> Non
     ]
     if changes:
         logger.warning("the model takes its shape from %s: %s", path, ", ".join(changes))
-    set_settings(model_cfg, shape)
+    _set_settings(model_cfg, shape)
 
 
 def check_random_start(cfg: Any, model_cfg: Any, folder: DialogueFolder) -> None:
@@ -78,15 +78,11 @@ def check_random_start(cfg: Any, model_cfg: Any, folder: DialogueFolder) -> None
     logger.warning("--arch %s starts from random weights (--from-scratch hides this warning)", arch)
 
 
-def set_settings(model_cfg: Any, settings: dict[str, Any]) -> None:
+def _set_settings(model_cfg: Any, settings: dict[str, Any]) -> None:
     """In place, so that they reach the checkpoint. Flags give a Namespace, and Hydra a DictConfig."""
     with open_dict(model_cfg) if isinstance(model_cfg, DictConfig) else nullcontext():
         for key, value in settings.items():
             setattr(model_cfg, key, value)
-
-
-def is_bart(model_cfg: Any) -> bool:
-    return _is_bart(_settings(model_cfg))
 
 
 def _is_bart(settings: dict[str, Any]) -> bool:

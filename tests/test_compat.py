@@ -1,0 +1,34 @@
+import sys
+
+import torch
+from fairseq.models.transformer import TransformerConfig
+from fairseq.modules.transformer_layer import TransformerEncoderLayerBase
+
+import fairseq_negsum
+from tests.support.commands import shell
+
+
+def test_the_hook_is_idle_until_fairseq_is_imported_and_leaves_dataclasses_as_they_were(tmp_path):
+    program = """
+import sys
+assert "fairseq_negsum_hook" in sys.modules and not {"fairseq_negsum", "fairseq", "torch"} & set(sys.modules)
+import dataclasses
+before = dict(vars(dataclasses))
+import fairseq
+assert before == vars(dataclasses) and "fairseq_negsum" not in sys.modules
+import fairseq_negsum
+fairseq_negsum.register()
+fairseq_negsum.register()
+print("negcue_summarization" in fairseq.tasks.TASK_REGISTRY)
+"""
+    (tmp_path / "program.py").write_text(program)
+    assert shell(sys.executable, "program.py", cwd=tmp_path).ok().output.endswith("True\n")
+
+
+def test_encoder_layers_have_no_copies_and_load_checkpoints_that_do():
+    fairseq_negsum.register()
+    layer = TransformerEncoderLayerBase(TransformerConfig())
+    state = layer.state_dict()
+    assert "fc1_weight" not in state and not layer.can_use_fastpath
+    layer.load_state_dict(state | {"fc1_weight": torch.zeros(1), "fc1.bias": torch.ones_like(layer.fc1.bias)})
+    assert layer.fc1.bias.eq(1).all()
