@@ -55,7 +55,7 @@ def test_validation_rouge_picks_the_best_checkpoint_and_leaves_training_alone(ba
     "model",
     [
         "--arch lstm --encoder-embed-dim 16 --decoder-embed-dim 16 --decoder-out-embed-dim 16 --encoder-bidirectional",
-        "--arch fconv --encoder-embed-dim 16 --encoder-layers [(16,3)] --decoder-layers [(16,3)]",
+        "--arch fconv --encoder-embed-dim 16 --decoder-embed-dim 16 --encoder-layers [(16,3)] --decoder-layers [(16,3)]",
         f"{tiny.TRANSFORMER} --checkpoint-activations --sentence-avg",
         f"{tiny.TRANSFORMER} --fp16 --fp16-init-scale 1 --fp16-no-flatten-grads",
         f"{tiny.TRANSFORMER} --memory-efficient-fp16 --fp16-init-scale 1",
@@ -92,6 +92,7 @@ checkpoint: {{finetune_from_model: {bart_data / "pretrained.pt"}, save_dir: {tmp
 dataset: {{batch_size: 8, required_batch_size_multiple: 1}}
 optimization: {{max_update: 3, lr: [5e-3]}}
 optimizer: {{_name: adam}}
+lr_scheduler: {{_name: fixed}}
 """
     )
     shell("fairseq-hydra-train --config-name run --config-dir", tmp_path, cwd=tmp_path).ok()
