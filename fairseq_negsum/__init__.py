@@ -9,4 +9,5 @@ def register() -> None:
     from fairseq_negsum.requirements import require_fairseq
 
     require_fairseq()
+    import fairseq_negsum.tasks.edu_extraction
     import fairseq_negsum.tasks.negcue_summarization  # noqa: F401

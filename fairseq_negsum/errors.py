@@ -8,6 +8,10 @@ class NegsumError(Exception):
     """Bad input or a missing requirement. The message names the file, the place and the cause."""
 
 
+class ReportedError(NegsumError):
+    """The message has been shown, and only the exit status is left to set."""
+
+
 @contextmanager
 def exit_on_user_error() -> Iterator[None]:
     """End the process with the message alone. For code that runs inside fairseq's own commands."""

@@ -3,11 +3,14 @@
 import multiprocessing
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from itertools import chain, islice
 from typing import TypeVar
+
+from fairseq_negsum.errors import NegsumError
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -26,7 +29,15 @@ def chunked(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports Ctrl-C, once.
-    os.environ["OMP_NUM_THREADS"] = "1"
+    os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """Otherwise the workers of a killed command would wait for ever."""
+    if (parent := multiprocessing.parent_process()) is not None:
+        parent.join()
+        os._exit(1)
 
 
 def parallel_map(function: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
@@ -46,5 +57,7 @@ def parallel_map(function: Callable[[T], R], items: Iterable[T], workers: int) -
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    except BrokenExecutor as error:
+        raise NegsumError("a worker process was killed, probably for lack of memory. Try fewer --workers") from error
     finally:
         pool.shutdown(cancel_futures=True)

@@ -54,7 +54,7 @@ def test_forms_of_one_corpus(tmp_path, name, content):
         ("a.csv", b'dialogue,summary\n"A: x,y\n', "line 2: broken quoting"),
         ("a.txt", b"A: x", "plain text, which holds no summaries"),
         ("a.txt", "A: é\n".encode() + b"B: \xff", "line 2: byte 9 is not valid UTF-8"),
-        ("corpus.7z", b"7z\xbc\xaf'\x1c", "7z archive: unpack it"),
+        ("corpus.7z", b"7z\xbc\xaf'\x1c", "cannot be read as a 7z archive"),
     ],
     ids=range(14),
 )

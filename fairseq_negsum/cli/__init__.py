@@ -7,8 +7,8 @@ import sys
 from collections.abc import Sequence
 
 from fairseq_negsum import __version__
-from fairseq_negsum.cli import demo, lead, negatives, prepare, score, setup
-from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.cli import annotate, demo, lead, negatives, prepare, score, setup
+from fairseq_negsum.errors import NegsumError, ReportedError
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -19,7 +19,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"negsum {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (setup, demo, prepare, negatives, lead, score):
+    for command in (setup, demo, prepare, negatives, annotate, lead, score):
         command.add_command(commands)
     return parser
 
@@ -33,6 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args.run(args)
         sys.stdout.flush()
+    except ReportedError:
+        return 1
     except NegsumError as error:
         print(f"negsum: error: {error}", file=sys.stderr)
         return 1
@@ -49,5 +51,5 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        prefix = "negsum: warning: " if record.levelno >= logging.WARNING else ""
+        prefix = f"negsum: {record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
         print(prefix + record.getMessage(), file=sys.stderr)

@@ -3,11 +3,22 @@
 import argparse
 import json
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from fairseq_negsum.corpus.fields import Fields
+from fairseq_negsum.errors import NegsumError, ReportedError
+from fairseq_negsum.parallel import available_cores
+
+if TYPE_CHECKING:
+    from fairseq_negsum.discourse.pipeline import Annotators
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
-DIALOGUE_FILE = "a corpus (JSON, JSON Lines, CSV, TSV), one chat of `Name: text` lines, or - for standard input"
+SPLITS = ("train", "valid", "test")
+DIALOGUE_FILE = "a corpus, one chat (`Name: text` lines, WhatsApp, captions), a folder, or - for standard input"
+ARTICLE_FILE = "a corpus, one article (text, Markdown, HTML, .docx), a folder, or - for standard input"
 
 
 def new_command(
@@ -34,12 +45,23 @@ def whole_number(least: int, most: int = 2**31 - 1) -> Callable[[str], int]:
     return parse
 
 
-def add_dialogue_field(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--dialogue-field", metavar="NAME", help="the dialogues' field, if not a usual one")
+def add_fields(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("fields, where a file's are not the usual ones")
+    group.add_argument("--text-field", "--dialogue-field", "--article-field", metavar="NAME")
+    group.add_argument("--summary-field", metavar="NAME")
+    group.add_argument("--id-field", metavar="NAME", help="in a table of messages, the conversation's")
+    group.add_argument("--speaker-field", metavar="NAME")
+    group.add_argument("--turn-separator", metavar="TEXT", help="what stands between turns on one line")
 
 
-def add_summary_field(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--summary-field", metavar="NAME", help="the summaries' field, if not a usual one")
+def fields(args: argparse.Namespace) -> Fields:
+    return Fields(args.text_field, args.summary_field, args.id_field, args.speaker_field, args.turn_separator)
+
+
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--workers", type=whole_number(1), default=available_cores(), metavar="N", help="default: one for each core"
+    )
 
 
 def add_keep_speakers(parser: argparse.ArgumentParser) -> None:
@@ -50,3 +72,44 @@ def print_json(value: dict[str, Any]) -> None:
     # These three are legal inside a JSON string, but many readers of JSON Lines break lines at them.
     escapes = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
     print(json.dumps(value, ensure_ascii=False).translate(escapes))
+
+
+def add_limits(parser: argparse.ArgumentParser) -> None:
+    for split in SPLITS:
+        parser.add_argument(f"--limit-{split}", type=whole_number(1), metavar="N", help="only the first N records")
+
+
+def add_annotators(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("other annotators than the built-in ones")
+    group.add_argument(
+        "--annotations",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="your own, as a file or a folder, matched to articles by id; may be repeated",
+    )
+    group.add_argument("--stanza", action="store_true", help="sentences and coreference from stanza")
+    group.add_argument("--annotator-weights", type=Path, metavar="FILE", help="as run/annotators.sh writes them")
+
+
+def annotators(args: argparse.Namespace) -> "Annotators":
+    from fairseq_negsum.discourse.pipeline import BUNDLED_WEIGHTS, Annotators
+
+    return Annotators(args.annotator_weights or BUNDLED_WEIGHTS, args.stanza)
+
+
+def print_counts(name: str, split: dict[str, Any]) -> None:
+    skipped = sum(map(len, split["skipped"].values()))
+    print(f"{name}: {split['examples'] + skipped:,} read, {skipped:,} skipped, {split['examples']:,} written")
+    for reason, ids in islice(split["skipped"].items(), 10):
+        more = f" and {len(ids) - 5:,} more, listed in manifest.json" if len(ids) > 5 else ""
+        print(f"  skipped, {reason}: {', '.join(ids[:5])}{more}")
+    if len(split["skipped"]) > 10:
+        print(f"  {len(split['skipped']) - 10:,} more reasons are listed in manifest.json")
+
+
+def require_no_failure(failed: int, count: int) -> None:
+    """Each failure has been reported. This sets the exit status."""
+    if failed:
+        raise NegsumError(f"{failed:,} of {count:,} inputs failed") if count > 1 else ReportedError

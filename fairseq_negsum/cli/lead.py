@@ -17,11 +17,11 @@ def add_command(commands: arguments.Commands) -> None:
     parser.add_argument("file", metavar="FILE", help=arguments.DIALOGUE_FILE)
     parser.add_argument("--turns", type=arguments.whole_number(1), default=3, metavar="N", help="default: 3")
     parser.add_argument("--json", action="store_true", help="one object a line: id, summary")
-    arguments.add_dialogue_field(parser)
+    arguments.add_fields(parser)
 
 
 def _run(args: argparse.Namespace) -> None:
-    for dialogue in read_dialogues(args.file, dialogue_field=args.dialogue_field):
+    for dialogue in read_dialogues(args.file, arguments.fields(args)):
         summary = " ".join(map(str, dialogue.turns[: args.turns]))
         if args.json:
             arguments.print_json({"id": dialogue.id, "summary": summary})

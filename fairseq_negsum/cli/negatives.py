@@ -9,7 +9,7 @@ from dataclasses import asdict, replace
 
 from fairseq_negsum.cli import arguments
 from fairseq_negsum.corpus.dialogues import Dialogue, read_dialogues
-from fairseq_negsum.corpus.text import display_name
+from fairseq_negsum.corpus.sources import display_name
 from fairseq_negsum.corpus.turns import Turn, fold_spaces
 from fairseq_negsum.cues import CUES, CueOptions
 from fairseq_negsum.cues.base import Edit, negative_of
@@ -33,13 +33,12 @@ def add_command(commands: arguments.Commands) -> None:
     parser.add_argument("--summary", metavar="TEXT", help="the summary of a single chat, for salient-drop")
     parser.add_argument("--limit", type=arguments.whole_number(1), metavar="N", help="only the first N records")
     parser.add_argument("--json", action="store_true", help="one object a line: id, turns, negative")
-    arguments.add_dialogue_field(parser)
-    arguments.add_summary_field(parser)
+    arguments.add_fields(parser)
 
 
 def _run(args: argparse.Namespace) -> None:
     cue, name = CUES[args.cue](CueOptions(keep_speakers=args.keep_speakers)), display_name(args.file)
-    dialogues = read_dialogues(args.file, dialogue_field=args.dialogue_field, summary_field=args.summary_field)
+    dialogues = read_dialogues(args.file, arguments.fields(args))
     dialogues = dialogues[: args.limit]
     if args.summary is not None:
         if len(dialogues) > 1:

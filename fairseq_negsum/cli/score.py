@@ -28,7 +28,7 @@ def add_command(commands: arguments.Commands) -> None:
     )
     parser.add_argument("--references", required=True, metavar="FILE", help="the corpus file, or one summary a line")
     parser.add_argument("--hypothesis-field", metavar="NAME", help="the hypotheses' field, if not a usual one")
-    arguments.add_summary_field(parser)
+    parser.add_argument("--summary-field", metavar="NAME", help="the references' field, if not a usual one")
     parser.add_argument(
         "--seed", type=arguments.whole_number(0), default=0, metavar="N", help="of the intervals (default: 0)"
     )

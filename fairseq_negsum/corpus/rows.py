@@ -1,155 +1,111 @@
-"""JSON, JSON Lines, CSV and TSV to rows of named fields."""
+"""Any path to rows. The suffix decides the format where it is a known one, else the content."""
 
-import csv
-import io
-import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, zip_longest
 from pathlib import Path
 
-from fairseq_negsum.corpus.text import display_name, split_lines
+from fairseq_negsum.corpus import markup, tables
+from fairseq_negsum.corpus.json_rows import JSON_START, json_rows
+from fairseq_negsum.corpus.row import Row
+from fairseq_negsum.corpus.sources import Source, open_source
+from fairseq_negsum.corpus.text import decode, lines_of, whole_record
 from fairseq_negsum.errors import NegsumError
 
-ID_FIELDS = ("id", "fname", "dialogue_id", "conversation_id")
-_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*["}]|\s*\[\s*\]\s*$')
-_DELIMITERS = ",\t;|"
-_LINES_ABOVE_HEADER = 20
+_REFUSED = (
+    ".pdf .doc .rtf .odt .pages .epub .xls .ods .numbers .ppt .pptx .eml .msg .xml .tar .tgz .bz2 .xz .zst .rar "
+    ".arrow .pkl .pt .png .jpg .jpeg .gif .mp3 .wav .m4a .mp4"
+)
+_HIGHLIGHT = re.compile(r"^@highlight[ \t]*$", re.MULTILINE)
+_HTML_START = re.compile(r"\s*<(!doctype html|html[\s>])", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Row:
-    place: str
-    """The file and the line or record, for messages."""
-    fields: Mapping[str, object]
-    """Names are stripped and in lower case."""
+def read_rows(path: str, expected: Sequence[str], split: str | None = None) -> Iterator[Row]:
+    """A folder gives the rows of its files, in the order of their names. A file that fails ends with a broken row.
 
-    def find(self, names: Sequence[str]) -> str | None:
-        """The first of `names` that this row has."""
-        return next((name for name in names if name in self.fields), None)
-
-    def require(self, names: Sequence[str], flag: str) -> str:
-        name = self.find(names)
-        if name is None:
-            wanted = " or ".join(map(repr, names))
-            raise NegsumError(
-                f"{self.place}: no field {wanted} among {', '.join(self.fields) or 'its fields'}. "
-                f"Name the right one with {flag}"
-            )
-        return name
-
-    def text(self, name: str) -> str:
-        value = self.fields[name]
-        if value is not None and not isinstance(value, str):
-            raise NegsumError(f"{self.place}: {name!r} must be text, but is {json.dumps(value)[:60]}")
-        return self.checked(value or "")
-
-    def checked(self, text: str) -> str:
-        """JSON can spell half of a surrogate pair, which no tokenizer or output stream takes."""
-        try:
-            text.encode()
-        except UnicodeEncodeError as error:
-            raise NegsumError(
-                f"{self.place}: {text[error.start]!r} is half of a character, probably of a cut emoji"
-            ) from error
-        return text
-
-    @property
-    def id(self) -> str | None:
-        name = self.find(ID_FIELDS)
-        if name is None or self.fields[name] is None:
-            return None
-        return self.checked(str(self.fields[name]).strip()) or None
-
-
-def field_names(chosen: str | None, usual: Sequence[str]) -> Sequence[str]:
-    return usual if chosen is None else (_field_name(chosen),)
-
-
-def parse_rows(text: str, path: str, expected: Sequence[str]) -> list[Row] | None:
-    """The rows of a structured file, or None for plain text.
-
-    The suffix decides where it is a known one, else the content. A table's header is the first line
-    that holds one of the `expected` field names.
+    `expected` holds the field names by which a table's header is known.
     """
-    name, suffix = display_name(path), Path(path).suffix.lower()
-    if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(text):
-        return list(_json_rows(text, name))
-    if suffix in (".csv", ".tsv"):
-        header = _find_header(text, expected, _LINES_ABOVE_HEADER, least_columns=1)
-        fallback = (0, "\t" if suffix == ".tsv" else ",")
-        return list(_table_rows(text, name, *(header or fallback)))
-    header = _find_header(text, expected, 0, least_columns=2)
-    if header is not None and (path == "-" or ID_FIELDS[0] in text.partition("\n")[0].lower()):
-        return list(_table_rows(text, name, *header))
-    return None
-
-
-def _field_name(name: str) -> str:
-    return name.strip().lower()
-
-
-def _json_rows(text: str, name: str) -> Iterator[Row]:
-    """One array, one object, or objects one after another, however they are spread over lines."""
-    decoder, space = json.JSONDecoder(), re.compile(r"\s*")
-    position, line = 0, 1
-    while (start := space.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-        line += text.count("\n", position, start)
+    for file in _files(Path(path)) if path != "-" and Path(path).is_dir() else [path]:
         try:
-            value, position = decoder.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            raise NegsumError(
-                f"{name}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})"
-            ) from error
-        except (RecursionError, ValueError) as error:
-            raise NegsumError(f"{name}, line {line}: JSON nested too deeply, or a huge number") from error
-        if isinstance(value, list):
-            yield from (_json_row(item, f"{name}, record {n}") for n, item in enumerate(value, 1))
-        else:
-            yield _json_row(value, f"{name}, line {line}")
-        line += text.count("\n", start, position)
+            with open_source(file, split) as source:
+                yield from _rows(source, file, expected)
+        except NegsumError as error:
+            yield Row(file, {}, problem=error)
 
 
-def _json_row(value: object, place: str) -> Row:
-    if not isinstance(value, dict):
-        raise NegsumError(f"{place}: expected an object with named fields, found {json.dumps(value)[:60]}")
-    return Row(place, {_field_name(key): item for key, item in value.items()})
-
-
-def _find_header(text: str, expected: Sequence[str], lines_above: int, least_columns: int) -> tuple[int, str] | None:
-    """The header's line, from 0, and the delimiter. A line of one cell may be a title, so it comes last."""
-    found = []
-    for number, line in enumerate(text.split("\n", lines_above + 1)[: lines_above + 1]):
-        for delimiter in _DELIMITERS:
-            cells = [_field_name(cell.strip(' "')) for cell in line.split(delimiter)]
-            if len(cells) >= least_columns and any(name in cells for name in expected):
-                found.append((sum(map(bool, cells)) > 1, number, delimiter))
-    if not found:
-        return None
-    _, number, delimiter = max(found, key=lambda header: header[0])
-    return number, delimiter
-
-
-def _table_rows(text: str, name: str, header_line: int, delimiter: str) -> Iterator[Row]:
-    csv.field_size_limit(2**31 - 1)
-    body = "\n".join(split_lines(text)[header_line:])
-    reader = csv.reader(io.StringIO(body), delimiter=delimiter, strict=True, skipinitialspace=True)
-    line = header_line + 1
+def _files(folder: Path) -> Iterator[str]:
     try:
-        header = [_field_name(cell) for cell in next(reader, [])]
-        for column in filter(None, header):
-            if header.count(column) > 1:
-                raise NegsumError(f"{name}, line {line}: the header names {column!r} twice")
-        columns = max((number for number, column in enumerate(header, 1) if column), default=0)
-        line = header_line + reader.line_num + 1
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                if len(cells) < columns or any(cell.strip() for cell in cells[len(header) :]):
-                    raise NegsumError(
-                        f"{name}, line {line}: {len(cells)} cells where the header has {columns}. "
-                        f"A cell that holds {delimiter!r} or a line break must stand in double quotes"
-                    )
-                yield Row(f"{name}, line {line}", {k: v for k, v in zip(header, cells, strict=False) if k})
-            line = header_line + reader.line_num + 1
-    except csv.Error as error:
-        raise NegsumError(f"{name}, line {line}: broken quoting in this row ({error})") from error
+        names = sorted(entry.name for entry in folder.iterdir())
+    except OSError as error:
+        raise NegsumError(f"{folder}: {error.strerror}") from error
+    for name in names:
+        path = folder / name
+        is_second_half = path.suffix == ".target" and path.with_suffix(".source").is_file()
+        if name.startswith((".", "~$")) or name in ("Thumbs.db", "desktop.ini", "__MACOSX") or is_second_half:
+            continue
+        if not path.is_dir():
+            yield str(path)
+        elif not path.is_symlink():
+            yield from _files(path)
+
+
+def _rows(source: Source, path: str, expected: Sequence[str]) -> Iterator[Row]:
+    name, suffix = source.name, source.suffix
+    if suffix in _REFUSED.split():
+        raise NegsumError(
+            f"{name}: {suffix[1:].upper()} files cannot be read. Save it as text, Markdown, HTML or .docx, "
+            "or a corpus as JSON Lines, CSV, xlsx or Parquet"
+        )
+    if suffix == ".xlsx":
+        return tables.xlsx_rows(source, expected)
+    if suffix == ".parquet":
+        return tables.parquet_rows(source)
+    if suffix == ".docx":
+        return iter([replace(_whole_file(source, markup.docx_text(source)), is_converted=True)])
+
+    pieces, start = decode(source), ""
+    while len(start) < 4096 and "\n" not in start.lstrip().removeprefix("[").lstrip().removeprefix("{").lstrip():
+        if (piece := next(pieces, None)) is None:
+            break
+        start += piece
+    pieces = chain([start], pieces)
+    if suffix == ".source":
+        return _line_pairs(lines_of(pieces, name), name, re.sub(r"\.source(\.gz)?$", r".target\1", path))
+    if suffix in (".json", ".jsonl", ".ndjson") or JSON_START.match(start):
+        return json_rows(pieces, name, expected)
+    if suffix in (".csv", ".tsv") or tables.is_header(start.lstrip().partition("\n")[0], expected):
+        return tables.delimited_rows(lines_of(pieces, name), name, expected, "\t" if suffix == ".tsv" else ",")
+    return iter([_text_row(source, whole_record(pieces, name))])
+
+
+def _text_row(source: Source, text: str) -> Row:
+    if source.suffix in (".html", ".htm", ".xhtml") or _HTML_START.match(text):
+        return replace(_whole_file(source, markup.html_text(text, source.name)), is_converted=True)
+    if source.suffix in (".md", ".markdown"):
+        return replace(_whole_file(source, markup.markdown_text(text, source.name)), is_converted=True)
+    if source.suffix == ".story":
+        article, *highlights = _HIGHLIGHT.split(text)
+        summary = "\n".join(filter(None, (" ".join(highlight.split()) for highlight in highlights)))
+        return Row(source.name, {"id": source.file_name.stem, "article": article.rstrip(), "highlights": summary})
+    return _whole_file(source, text)
+
+
+def _whole_file(source: Source, text: str) -> Row:
+    stem = source.file_name.stem.encode(errors="replace").decode()  # A file's name need not be valid text.
+    return Row(source.name, {"id": stem or None, "text": text}, is_whole_file=True)
+
+
+def _line_pairs(sources: Iterator[str], name: str, target: str) -> Iterator[Row]:
+    """fairseq's layout: one text a line, and where the `.target` file exists, its summary on the same line there."""
+    if not Path(target).is_file():
+        yield from (Row(f"{name}, line {n}", {"source": line.rstrip("\n")}) for n, line in enumerate(sources, 1))
+        return
+    with open_source(target) as second:
+        pairs = zip_longest(sources, lines_of(decode(second), target))
+        for number, (text, summary) in enumerate(pairs, 1):
+            if text is not None and summary is not None:
+                yield Row(f"{name}, line {number}", {"source": text.rstrip("\n"), "target": summary.rstrip("\n")})
+            elif (text or summary).strip():
+                counts = [number - 1, number + sum(1 for _ in pairs)][:: 1 if text is None else -1]
+                raise NegsumError(f"{name} has {counts[0]:,} lines, but {target} has {counts[1]:,}")

@@ -3,12 +3,16 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 
-from fairseq_negsum.corpus.rows import field_names, parse_rows
-from fairseq_negsum.corpus.text import display_name, read_text, split_lines
+from fairseq_negsum.corpus.fields import SUMMARY_FIELDS, USUAL_FIELDS
+from fairseq_negsum.corpus.records import summary_text
+from fairseq_negsum.corpus.row import field_names
+from fairseq_negsum.corpus.rows import read_rows
+from fairseq_negsum.corpus.sources import display_name
+from fairseq_negsum.corpus.text import split_lines
 from fairseq_negsum.errors import NegsumError
 
-SUMMARY_FIELDS = ("summary", "highlights", "target", "reference")
 _HYPOTHESIS_FIELDS = ("hypothesis", "prediction", *SUMMARY_FIELDS)
 _HYPOTHESIS_LINE = re.compile(r"^D-(\d+)\t(?:-?(?:[\d.]+(?:e[-+]?\d+)?|inf|nan)(?:\t|$))?(.*)$", re.MULTILINE)
 _TARGET_LINE = re.compile(r"^T-(\d+)\t(.*)$", re.MULTILINE)
@@ -62,15 +66,15 @@ def pair_summaries(hypotheses: Summaries, references: Summaries) -> list[tuple[s
 def _read(
     path: str, field: str | None, usual: tuple[str, ...], flag: str, line: re.Pattern[str], letter: str
 ) -> Summaries:
-    text, name = read_text(path), display_name(path)
-    names = field_names(field, usual)
-    if _FAIRSEQ_OUTPUT.search(text):
-        summaries = Summaries(name, _fairseq_lines(text, name, line, letter))
-    elif (rows := parse_rows(text, path, names)) is None:
-        summaries = Summaries(name, split_lines(text))
+    name, names = display_name(path), field_names(field, usual)
+    rows = list(read_rows(path, [*names, *USUAL_FIELDS.expected]))
+    if len(rows) == 1 and rows[0].is_whole_file and not Path(path).is_dir():
+        text = rows[0].text("text")
+        is_fairseq = _FAIRSEQ_OUTPUT.search(text)
+        summaries = Summaries(name, _fairseq_lines(text, name, line, letter) if is_fairseq else split_lines(text))
     else:
-        ids = [row.id for row in rows if row.id is not None]
-        texts = [row.text(row.require(names, flag)) for row in rows]
+        ids = [id_ for row in rows if (id_ := row.id()) is not None]
+        texts = [summary_text(row, "text" if row.is_whole_file else row.require(names, flag)) for row in rows]
         summaries = Summaries(name, texts, ids if len(ids) == len(rows) else None)
     if not summaries.texts:
         raise NegsumError(f"{name}: there is no summary in it")

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-# The colon of a time (10:30) or of an address (https://) ends no label.
-_LABEL = re.compile(r"(?P<speaker>[^:]{1,60}):(?!//)(?!(?<=\d:)\d)")
+_LABEL = re.compile(r"(?P<speaker>[^:]{1,60}):")
+# The colon of a time (10:30), of an address (https://, mailto:a, example.org:80, C:\) or of a smiley ends no label.
+_OTHER_COLON = re.compile(
+    r"[^:]*(?:\d:\d|:(?://|\\)|\b(?:mailto|tel):\S|(?:\.[a-z]+|localhost):\d)|[a-z][^:]* :(?:-?[^\w\s]|[DPpO]\b)"
+)
 _MOST_WORDS_IN_A_LABEL = 5
 
 
@@ -26,15 +29,22 @@ def fold_spaces(text: str) -> str:
 def parse_turn(line: str) -> Turn:
     line = fold_spaces(line)
     label = _LABEL.match(line)
-    if label is None or len(label["speaker"].split()) > _MOST_WORDS_IN_A_LABEL:
+    if label is None or _OTHER_COLON.match(line, 0, label.end() + 2):
+        return Turn("", line)
+    words = label["speaker"].split()
+    if len(words) > _MOST_WORDS_IN_A_LABEL or (len(words) > 2 and words[0].islower() and words[-1].islower()):
         return Turn("", line)
     return Turn(label["speaker"].strip(), line[label.end() :].strip())
 
 
 def parse_turns(lines: Iterable[str]) -> tuple[Turn, ...]:
-    """A line with no label continues the labelled turn before it. Blank lines count for nothing."""
+    return join_turns(map(parse_turn, lines))
+
+
+def join_turns(pieces: Iterable[Turn]) -> tuple[Turn, ...]:
+    """A piece with no label continues the labelled turn before it. Blank ones count for nothing."""
     turns: list[tuple[str, list[str]]] = []
-    for turn in map(parse_turn, lines):
+    for turn in pieces:
         if turn.speaker or (turn.text and not (turns and turns[-1][0])):
             turns.append((turn.speaker, [turn.text]))
         elif turn.text:

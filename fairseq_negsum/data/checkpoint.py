@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from fairseq_negsum import __version__
+from fairseq_negsum.discourse.encoder_spec import EncoderSpec
 from fairseq_negsum.errors import NegsumError, first_line
 from fairseq_negsum.vocabulary import Vocabulary, load_vocabulary
 
@@ -59,16 +60,34 @@ def task_state(vocabulary: Vocabulary) -> dict[str, Any]:
     return {"format_version": FORMAT_VERSION, "vocabulary": vocabulary.files()}
 
 
+def extraction_state(encoder: EncoderSpec) -> dict[str, Any]:
+    return {"format_version": FORMAT_VERSION, "encoder": encoder.files()}
+
+
 def saved_vocabulary(state: Mapping[str, Any] | None, checkpoint: str) -> Vocabulary | None:
-    """The vocabulary in a task's state, or None if the checkpoint is another task's."""
+    """The vocabulary in a task's state, or None if the checkpoint is not the plugin's."""
+    ours = _our_state(state, checkpoint)
+    if "encoder" in ours:
+        raise NegsumError(f"{checkpoint} holds an extractor, whose task is edu_extraction")
+    return load_vocabulary(ours["vocabulary"]) if ours else None
+
+
+def saved_encoder(state: Mapping[str, Any] | None, checkpoint: str) -> EncoderSpec:
+    ours = _our_state(state, checkpoint)
+    if "encoder" not in ours:
+        raise NegsumError(f"{checkpoint} was not trained with --task edu_extraction")
+    return EncoderSpec.from_files(ours["encoder"])
+
+
+def _our_state(state: Mapping[str, Any] | None, checkpoint: str) -> Mapping[str, Any]:
     if not state or "format_version" not in state:
-        return None
+        return {}
     if state["format_version"] > FORMAT_VERSION:
         raise NegsumError(
             f"{checkpoint}: format version {state['format_version']} is newer than this fairseq_negsum "
             f"({__version__}) reads. Upgrade it"
         )
-    return load_vocabulary(state["vocabulary"]) if "vocabulary" in state else None
+    return state
 
 
 def require_same_vocabulary(first: Vocabulary, first_name: str, second: Vocabulary, second_name: str) -> None:

@@ -3,7 +3,9 @@
 import re
 
 _TITLES = "|".join(rf"\b{title}" for title in ("Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Sen", "Rep", "Gov", "Gen", "vs"))
-_BREAK = re.compile(r"\n|(?<![.!?])(?P<mark>[.!?]+)[\"'”’)\]]*(?=\s)")
+SENTENCE_SPACE = "\u2003"
+"""An em space. On an extract's one line, it ends a sentence whose full stop was left behind."""
+_BREAK = re.compile(rf"[\n{SENTENCE_SPACE}]|(?<![.!?])(?P<mark>[.!?]+)[\"'”’)\]]*(?=\s)")
 _ABBREVIATION = re.compile(rf"(?:{_TITLES}|\b[A-Z]|\be\.g|\bi\.e)$")
 
 
@@ -13,7 +15,7 @@ def files2rouge_sentences(summary: str) -> list[str]:
 
 
 def real_sentences(summary: str) -> list[str]:
-    """At line breaks, and at `.`, `!` or `?` before a space, except after a title or an initial.
+    """At line breaks and em spaces, and at `.`, `!` or `?` before a space, except after a title or an initial.
 
     A few rules rather than a model, so that a score never depends on a download.
     """

@@ -1,5 +1,3 @@
 """Records to prepared folders."""
 
-from fairseq_negsum import register
-
-register()
+import fairseq_negsum.compat  # noqa: F401  (It lets fairseq be imported.)

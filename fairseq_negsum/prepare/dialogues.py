@@ -13,14 +13,16 @@ from fairseq_negsum.convert.from_fairseq import find_checkpoint, read_fairseq_ba
 from fairseq_negsum.convert.from_huggingface import read_huggingface_bart
 from fairseq_negsum.convert.pretrained import write_checkpoint
 from fairseq_negsum.corpus.dialogues import Dialogue, read_dialogues
-from fairseq_negsum.corpus.text import display_name
-from fairseq_negsum.corpus.turns import fold_spaces
+from fairseq_negsum.corpus.fields import Fields
+from fairseq_negsum.corpus.sources import display_name
+from fairseq_negsum.corpus.turns import fold_spaces, source_text
 from fairseq_negsum.cues import Cue
 from fairseq_negsum.data.dialogue_folder import FORMAT_VERSION, KIND, PRETRAINED_FILE, DialogueFolder
-from fairseq_negsum.data.manifest import write_manifest
 from fairseq_negsum.errors import NegsumError
 from fairseq_negsum.prepare.dialogue_splits import SplitWriter
-from fairseq_negsum.prepare.staging import staged_folder
+from fairseq_negsum.prepare.overlap import Overlap
+from fairseq_negsum.storage.manifest import write_manifest
+from fairseq_negsum.storage.staging import staged_folder
 from fairseq_negsum.vocabulary import Vocabulary
 from fairseq_negsum.vocabulary.pretrained import PretrainedVocabulary
 from fairseq_negsum.vocabulary.trained import SentencePieceVocabulary
@@ -37,11 +39,9 @@ class Split:
     """The ids that were left out, by reason."""
 
 
-def read_split(name: str, path: str, limit: int | None, dialogue_field: str | None, summary_field: str | None) -> Split:
+def read_split(name: str, path: str, limit: int | None, fields: Fields) -> Split:
     """A test split with no summary at all is kept, for decoding."""
-    records = read_dialogues(
-        path, dialogue_field=dialogue_field, summary_field=summary_field, need_summaries=name != "test"
-    )[:limit]
+    records = read_dialogues(path, fields, need_summaries=name != "test", split=name)[:limit]
     labelled = name != "test" or any(dialogue.summary for dialogue in records)
     split = Split([], {})
     for dialogue in records:
@@ -63,7 +63,12 @@ def prepare_dialogues(
 
     Returns the manifest's content.
     """
-    with staged_folder(out) as folder:
+    overlap = Overlap()
+    for name, split in splits.items():
+        for dialogue in split.dialogues:
+            overlap.add(name, dialogue.id, source_text(dialogue.turns))
+    overlap.warn()
+    with staged_folder(out, KIND) as folder:
         if isinstance(model, str):
             vocabulary, limit, pretrained = _convert(model, folder)
         else:
@@ -99,7 +104,7 @@ def add_cues(path: Path, cues: Sequence[Cue], workers: int) -> dict[str, Any]:
         if cue.name in entry["negatives"]
         for suffix in ("bin", "idx")
     }
-    with staged_folder(path) as folder:
+    with staged_folder(path, KIND) as folder:
         for name in manifest["files"].keys() - redone:
             _link_or_copy(prepared.file(name), folder / name)
         for name, entry in manifest["splits"].items():

@@ -4,14 +4,12 @@ import logging
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Optional
+from typing import Any
 
 import torch
 from fairseq.data import Dictionary
-from fairseq.dataclass import FairseqDataclass
 from fairseq.optim.amp_optimizer import AMPOptimizer
 from fairseq.tasks import FairseqTask, register_task
-from omegaconf import II
 from torch import Tensor
 
 from fairseq_negsum.compat import bart
@@ -25,6 +23,7 @@ from fairseq_negsum.data.dictionary import FairseqBPE, fairseq_dictionary
 from fairseq_negsum.data.paired_negative_dataset import Batch, PairedNegativeDataset
 from fairseq_negsum.errors import NegsumError, exit_on_user_error
 from fairseq_negsum.tasks import starting_point, validation_rouge
+from fairseq_negsum.tasks.common_config import CommonConfig
 from fairseq_negsum.vocabulary import BOS, EOS, Vocabulary
 
 logger = logging.getLogger(__name__)
@@ -33,12 +32,8 @@ NAME = "negcue_summarization"
 _SHORTEST_SEQUENCE = 3  # <s>, one token, </s>
 
 
-# fairseq makes flags from these annotations, and understands `Optional[X]` but not `X | None`.
 @dataclass
-class NegcueSummarizationConfig(FairseqDataclass):
-    data: Optional[str] = field(  # noqa: UP045
-        default=None, metadata={"help": "the --out folder of `negsum prepare dialogues`"}
-    )
+class NegcueSummarizationConfig(CommonConfig):
     cues: str = field(
         default="noun-drop",
         metadata={"help": "negative cues to train with, comma-separated (noun-drop, salient-drop), or none"},
@@ -46,22 +41,10 @@ class NegcueSummarizationConfig(FairseqDataclass):
     max_source_positions: int = field(default=1024, metadata={"help": "longer dialogues are truncated"})
     max_target_positions: int = field(default=1024, metadata={"help": "longer summaries are truncated"})
     from_scratch: bool = field(default=False, metadata={"help": "confirm that a BART is to start from random weights"})
-    eval_rouge: bool = field(
-        default=False,
-        metadata={"help": "decode the validation set, and log rouge1, rouge2, rougeL and rougeLsum"},
-    )
     eval_rouge_args: str = field(
         default='{"beam": 4, "lenpen": 0.5, "min_len": 3, "max_len_b": 100, "no_repeat_ngram_size": 3}',
         metadata={"help": "fairseq-generate's options for --eval-rouge, as JSON"},
     )
-
-    save_dir: str = II("checkpoint.save_dir")
-    restore_file: str = II("checkpoint.restore_file")
-    checkpoint_suffix: str = II("checkpoint.checkpoint_suffix")
-    finetune_from_model: Optional[str] = II("checkpoint.finetune_from_model")  # noqa: UP045
-    continue_once: Optional[str] = II("checkpoint.continue_once")  # noqa: UP045
-    best_checkpoint_metric: str = II("checkpoint.best_checkpoint_metric")
-    maximize_best_checkpoint_metric: bool = II("checkpoint.maximize_best_checkpoint_metric")
 
 
 @register_task(NAME, dataclass=NegcueSummarizationConfig)
@@ -80,8 +63,6 @@ class NegcueSummarizationTask(FairseqTask):
 
     @cached_property
     def _folder(self) -> DialogueFolder:
-        if self.cfg.data is None:
-            raise NegsumError("task.data is not set. Give the --out folder of `negsum prepare dialogues`")
         return DialogueFolder(self.cfg.data)
 
     @property
@@ -197,9 +178,7 @@ class NegcueSummarizationTask(FairseqTask):
             starting_point.check_random_start(self.cfg, self._unchecked_model_cfg, self._folder)
             self._unchecked_model_cfg = None
         validation_rouge.decoding_options(self.cfg.eval_rouge_args)
-        validation_rouge.check_best_metric(
-            self.cfg.best_checkpoint_metric, self.cfg.maximize_best_checkpoint_metric, self.cfg.eval_rouge
-        )
+        validation_rouge.check_best_metric(self.cfg)
 
     def train_step(
         self,

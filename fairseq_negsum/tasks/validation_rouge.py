@@ -10,6 +10,7 @@ from fairseq.logging import metrics
 
 from fairseq_negsum.errors import NegsumError
 from fairseq_negsum.metrics.rouge import MEASURES, score_pair
+from fairseq_negsum.tasks.common_config import CommonConfig
 
 
 def decoding_options(text: str) -> Namespace:
@@ -27,11 +28,12 @@ def decoding_options(text: str) -> Namespace:
     return Namespace(**options)
 
 
-def check_best_metric(metric: str, maximize: bool, eval_rouge: bool) -> None:
+def check_best_metric(cfg: CommonConfig) -> None:
     """fairseq would fail only after the first epoch, or keep the worst checkpoint as the best."""
-    if metric in MEASURES and not eval_rouge:
+    metric = cfg.best_checkpoint_metric
+    if metric in MEASURES and not cfg.eval_rouge:
         raise NegsumError(f"--best-checkpoint-metric {metric} needs --eval-rouge")
-    if metric in MEASURES and not maximize:
+    if metric in MEASURES and not cfg.maximize_best_checkpoint_metric:
         raise NegsumError(f"--best-checkpoint-metric {metric} needs --maximize-best-checkpoint-metric")
     if metric.lower().startswith("rouge") and metric not in MEASURES:
         raise NegsumError(f"--best-checkpoint-metric {metric}: the ROUGE measures are {', '.join(MEASURES)}")

@@ -1,4 +1,4 @@
-"""`manifest.json`, by which a prepared folder describes itself."""
+"""`manifest.json`, by which a prepared folder or a model folder describes itself."""
 
 import json
 from pathlib import Path
@@ -8,17 +8,19 @@ from fairseq_negsum import __version__
 from fairseq_negsum.errors import NegsumError
 
 MANIFEST_FILE = "manifest.json"
-_FORMAT = "fairseq_negsum prepared folder"
+_FORMAT = "fairseq_negsum folder"
+MODEL_KIND = "model"
 
 
 def read_manifest(folder: Path, kind: str, newest_version: int) -> dict[str, Any]:
     path = folder / MANIFEST_FILE
     if not path.is_file():
         cause = f"there is no {MANIFEST_FILE} in it" if folder.is_dir() else "there is no such folder"
-        raise NegsumError(f"{folder}: {cause}. Give the --out folder of `negsum prepare {kind}`")
+        command = "export" if kind == MODEL_KIND else f"prepare {kind}"
+        raise NegsumError(f"{folder}: {cause}. Give the --out folder of `negsum {command}`")
     manifest = _parse(path)
     if manifest["kind"] != kind:
-        raise NegsumError(f"{folder}: it holds {manifest['kind']}, but {kind} are needed here")
+        raise NegsumError(f"{folder}: this is a folder of the kind {manifest['kind']!r}, where {kind!r} is needed")
     if manifest["format_version"] > newest_version:
         raise NegsumError(
             f"{path}: format version {manifest['format_version']} is newer than this fairseq_negsum "
@@ -39,21 +41,22 @@ def write_manifest(folder: Path, kind: str, version: int, content: dict[str, Any
     (folder / MANIFEST_FILE).write_text(text + "\n", encoding="utf-8")
 
 
-def listed_files(folder: Path) -> set[str]:
-    """What `prepare` wrote into the folder: nothing, if it has no manifest of ours."""
+def listed_files(folder: Path, kind: str) -> set[str]:
+    """What we wrote into the folder: nothing, if it has no manifest of ours of this kind."""
     try:
-        return {MANIFEST_FILE, *_parse(folder / MANIFEST_FILE)["files"]}
+        manifest = _parse(folder / MANIFEST_FILE)
     except NegsumError:
         return set()
+    return {MANIFEST_FILE, *manifest["files"]} if manifest["kind"] == kind else set()
 
 
 def checked_path(folder: Path, manifest: dict[str, Any], name: str) -> Path:
     path, size = folder / name, manifest["files"].get(name)
     if not path.is_file():
-        raise NegsumError(f"{path}: the file is missing. Copy or prepare the folder again")
+        raise NegsumError(f"{path}: the file is missing. Copy or write the folder again")
     if path.stat().st_size != size:
         raise NegsumError(
-            f"{path}: it has {path.stat().st_size} bytes, but was written with {size}. Copy or prepare the folder again"
+            f"{path}: it has {path.stat().st_size} bytes, but was written with {size}. Copy or write the folder again"
         )
     return path
 
@@ -62,12 +65,12 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         manifest = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
-        raise NegsumError(f"{path}: cannot be read ({error}). Prepare the folder again") from error
+        raise NegsumError(f"{path}: cannot be read ({error}). Copy or write the folder again") from error
     expected = {"format": str, "kind": str, "format_version": int, "files": dict}
     if (
         not isinstance(manifest, dict)
         or not all(isinstance(manifest.get(key), type_) for key, type_ in expected.items())
         or manifest["format"] != _FORMAT
     ):
-        raise NegsumError(f"{path}: this is not a manifest that `negsum prepare` wrote")
+        raise NegsumError(f"{path}: this is not a manifest that `negsum` wrote")
     return manifest

@@ -1,0 +1,108 @@
+"""`negsum prepare dialogues` and `negsum prepare cues`."""
+
+import argparse
+import shlex
+from pathlib import Path
+from typing import Any
+
+from fairseq_negsum.cli import arguments
+from fairseq_negsum.cues import Cue, CueOptions, build_cues
+from fairseq_negsum.requirements import require_fairseq, require_spacy_model
+
+
+def add_commands(kinds: arguments.Commands) -> None:
+    dialogues = arguments.new_command(
+        kinds,
+        "dialogues",
+        "binarize dialogues, their summaries and their negatives, and convert the pretrained BART",
+        "negsum prepare dialogues --train train.json --valid val.json --test test.json \\\n"
+        "      --pretrained facebook/bart-base --out data/samsum",
+        _run_dialogues,
+    )
+    dialogues.add_argument("--train", required=True, metavar="FILE", help="a corpus of dialogues with summaries")
+    dialogues.add_argument("--valid", required=True, metavar="FILE")
+    dialogues.add_argument("--test", metavar="FILE", help="may be without summaries")
+    dialogues.add_argument("--out", required=True, type=Path, metavar="DIR")
+    model = dialogues.add_mutually_exclusive_group(required=True)
+    model.add_argument(
+        "--pretrained",
+        metavar="NAME",
+        help="a Hugging Face BART's name or folder, or a fairseq BART's folder",
+    )
+    model.add_argument(
+        "--sentencepiece",
+        type=arguments.whole_number(1),
+        metavar="SIZE",
+        help="train a vocabulary instead, for a model trained from scratch",
+    )
+    _add_cue_arguments(dialogues, default="noun-drop,salient-drop")
+    arguments.add_limits(dialogues)
+    arguments.add_fields(dialogues)
+
+    cues = arguments.new_command(
+        kinds,
+        "cues",
+        "add cues to a prepared folder of dialogues, or redo them",
+        "negsum prepare cues data/samsum --cues salient-drop",
+        _run_cues,
+    )
+    cues.add_argument("folder", type=Path, metavar="DIR")
+    _add_cue_arguments(cues, default=None)
+
+
+def _add_cue_arguments(parser: argparse.ArgumentParser, default: str | None) -> None:
+    parser.add_argument(
+        "--cues",
+        default=default,
+        required=default is None,
+        help="comma-separated, or none" + (" (default: %(default)s)" if default else ""),
+    )
+    arguments.add_keep_speakers(parser)
+    arguments.add_workers(parser)
+
+
+def _cues(args: argparse.Namespace) -> list[Cue]:
+    cues = build_cues(args.cues, CueOptions(keep_speakers=args.keep_speakers))
+    require_fairseq()
+    if any(cue.needs_spacy for cue in cues):
+        require_spacy_model()
+    return cues
+
+
+def _run_dialogues(args: argparse.Namespace) -> None:
+    cues = _cues(args)
+    from fairseq_negsum.prepare.dialogues import prepare_dialogues, read_split
+
+    splits = {
+        name: read_split(name, path, getattr(args, f"limit_{name}"), arguments.fields(args))
+        for name in arguments.SPLITS
+        if (path := getattr(args, name)) is not None
+    }
+    model = args.sentencepiece or args.pretrained
+    _print_report(prepare_dialogues(splits, args.out, model=model, cues=cues, workers=args.workers), args.out)
+
+
+def _run_cues(args: argparse.Namespace) -> None:
+    cues = _cues(args)
+    from fairseq_negsum.prepare.dialogues import add_cues
+
+    _print_report(add_cues(args.folder, cues, args.workers), args.folder)
+
+
+def _print_report(manifest: dict[str, Any], out: Path) -> None:
+    for name, split in manifest["splits"].items():
+        arguments.print_counts(name, split)
+        print(
+            f"  truncated to {manifest['max_positions']:,} tokens: "
+            f"{split['truncated_sources']:,} dialogues, {split['truncated_targets']:,} summaries"
+        )
+        if useless := ", ".join(f"{count:,} {cue}" for cue, count in split["useless_negatives"].items()):
+            print(f"  useless negatives: {useless}")
+    print(f"vocabulary: {manifest['vocabulary']['size']:,} entries")
+    if pretrained := manifest["pretrained"]:
+        difference = pretrained["logit_difference"]
+        checked = "" if difference is None else f", logits within {difference:.1e} of transformers'"
+        print(f"model: {pretrained['name']}{checked}")
+        print(
+            f"train with: --arch {pretrained['arch']} --finetune-from-model {shlex.quote(str(out / 'pretrained.pt'))}"
+        )

@@ -1,0 +1,112 @@
+"""A chat's text to turns: `Name: text` lines, WhatsApp's exports, and WebVTT or SRT captions."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+
+from fairseq_negsum.corpus.turns import Turn, fold_spaces, join_turns, parse_turn, parse_turns
+
+_TIME = r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d{1,3})?)?(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?"
+_DATE = r"\d{1,4}[./-]\s?\d{1,2}[./-]\s?\d{1,4}\.?"
+_MOMENT = rf"(?:{_DATE},?[\sT]{_TIME}|{_TIME},?\s{_DATE})"
+_DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069"
+_NO_MARKS = dict.fromkeys(map(ord, _DIRECTION_MARKS))
+_MESSAGE = re.compile(rf"[{_DIRECTION_MARKS}\ufeff]*(?:\[{_MOMENT}\]\s|{_MOMENT}\s[-–]\s)")
+_STAMP = re.compile(rf"\s*(?:[\[(](?:{_MOMENT}|{_TIME})[\])]|(?:{_MOMENT}|{_TIME})(?=\s))[\s-]*")
+_STAMP_IN_LABEL = re.compile(rf"^([^:\[(]{{1,60}})[\[(](?:{_MOMENT}|{_TIME})[\])]\s?:")
+_NOTICE_LABEL = re.compile(r"[\"“]|\b(?:changed|created|added|removed|pinned|deleted) (?:the|this|a|group|to|you)\b")
+_NOTICE_TEXT = re.compile(
+    r"<Media omitted>|This message was deleted\.?|You deleted this message\.?|Missed (?:voice|video) call|null"
+    r"|Messages (?:and calls|to this \w+) are (?:now secured with )?end-to-end encrypt.*"
+    r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted|<attached: .*>|\S+ \(file attached\)"
+)
+_EDITED = re.compile(r"\s?\u200e?<This message was edited>$")
+_TIMING = re.compile(r"\s*[\d:]+[.,]\d+\s*-->\s*[\d:]+[.,]\d+")
+_CAPTIONS = re.compile(rf"\s*(?:WEBVTT\b|(?:\d+[ \t]*\n)?{_TIMING.pattern[3:]})")
+_VOICE = re.compile(r"<v(?:\.[^\s>]*)?[ \t]([^<>]*)>")
+_STYLE = re.compile(r"</?(?:[biuv]|c|ruby|rt|lang|font)(?:[. ][^<>]*)?>|<[\d:]+\.\d+>|\{\\an\d\}")
+_ON_ONE_LINE = re.compile(r"\t|(?:^|(?<= ))[#|] ")
+
+
+def is_export(text: str) -> bool:
+    """Does it hold more than what was said?"""
+    start = text.lstrip()[:200]
+    return bool(_CAPTIONS.match(start) or _MESSAGE.match(start))
+
+
+def chat_turns(text: str, separator: str | None = None) -> tuple[Turn, ...]:
+    """Time stamps and system notices are left out. `separator` stands between turns, as line breaks do."""
+    if separator:
+        text = text.replace(separator, "\n")
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").strip().split("\n")
+    if _CAPTIONS.match("\n".join(lines[:2])[:200]):
+        return join_turns(_captions(lines))
+    if _MESSAGE.match(lines[0]):
+        return tuple(_messages(lines))
+    if len(lines) == 1:
+        lines = _split_line(lines[0])
+    return parse_turns(map(_without_stamp, lines))
+
+
+def _without_stamp(line: str) -> str:
+    stamp = _STAMP.match(line)
+    if stamp and parse_turn(rest := line[stamp.end() :]).speaker:
+        return rest
+    if stamp and stamp.end() == len(line) and stamp[0].lstrip()[0] in "[(":
+        return ""
+    return _STAMP_IN_LABEL.sub(r"\1:", line)
+
+
+def _split_line(line: str) -> list[str]:
+    """At tabs, ` # ` or ` | ` before a label: the one of them that gives most turns."""
+    best = [line]
+    for mark in {match[0] for match in _ON_ONE_LINE.finditer(line)}:
+        parts: list[list[str]] = []
+        for part in f" {line}".split(mark if mark == "\t" else f" {mark}"):
+            if not parts or parse_turn(part).speaker:
+                parts.append([])
+            parts[-1].append(part)
+        turns = [f" {mark}".join(part) for part in parts]
+        best = max(best, turns, key=lambda candidate: (len(candidate), candidate))
+    return best
+
+
+def _messages(lines: Sequence[str]) -> Iterator[Turn]:
+    """Every line without a time stamp continues its message, whatever it looks like."""
+    messages: list[list[str]] = []
+    for line in lines:
+        if stamp := _MESSAGE.match(line):
+            messages.append([line[stamp.end() :]])
+        else:
+            messages[-1].append(line)
+    for first, *rest in messages:
+        label, colon, text = f"{first} ".partition(": ")
+        # An iPhone marks what the app wrote with U+200E.
+        if colon and not _NOTICE_LABEL.search(label) and not text.startswith("\u200e"):
+            speaker, text = (fold_spaces(part.translate(_NO_MARKS)) for part in (label, text))
+            text = _EDITED.sub("", fold_spaces(" ".join(["" if _NOTICE_TEXT.fullmatch(text) else text, *rest])))
+            if text:
+                yield Turn(speaker.removeprefix("~").strip(), text)
+
+
+def _captions(lines: Sequence[str]) -> Iterator[Turn]:
+    """A cue without a speaker continues the turn before it."""
+    cues: list[list[str]] = []
+    in_cue = False
+    for line in lines:
+        if _TIMING.match(line):
+            if in_cue and cues[-1][-1:] and cues[-1][-1].strip().isdecimal():
+                cues[-1].pop()  # The next cue's number, where no blank line stands before it.
+            cues.append([])
+            in_cue = True
+        elif in_cue := in_cue and bool(line.strip()):
+            cues[-1].append(line)
+    for cue in cues:
+        unvoiced, *voiced = _VOICE.split(" ".join(cue))
+        yield parse_turn(_caption_text(unvoiced).removeprefix(">> "))
+        for speaker, text in zip(voiced[::2], voiced[1::2], strict=True):
+            yield Turn(_caption_text(speaker), _caption_text(text))
+
+
+def _caption_text(text: str) -> str:
+    return fold_spaces(html.unescape(_STYLE.sub("", text)))

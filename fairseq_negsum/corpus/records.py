@@ -1,0 +1,166 @@
+"""Rows to records: a text or a list of turns, with its id and summary. Every command reads through this."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from fairseq_negsum.corpus.chats import chat_turns, is_export
+from fairseq_negsum.corpus.fields import (
+    ARTICLE_FIELDS,
+    AUTHOR_FIELDS,
+    DIALOGUE_FIELDS,
+    OTHER_FIELDS,
+    SAID_FIELDS,
+    SPEAKER_FIELDS,
+    SUMMARY_FIELDS,
+    USUAL_FIELDS,
+    Fields,
+)
+from fairseq_negsum.corpus.messages import CONVERSATION, group_messages
+from fairseq_negsum.corpus.row import ID_FIELDS, Row, field_names
+from fairseq_negsum.corpus.rows import read_rows
+from fairseq_negsum.corpus.sources import display_name
+from fairseq_negsum.corpus.turns import Turn, fold_spaces, parse_turn, source_text
+from fairseq_negsum.errors import NegsumError
+
+Kind = Literal["dialogue", "article"]
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str
+    """Its position in the input, from 0, where the file gives none."""
+    place: str
+    text: str
+    summary: str | None = None
+    """None where the file has no field for it."""
+    known_kind: Kind | None = None
+    known_turns: tuple[Turn, ...] | None = None
+    is_converted: bool = False
+    """`text` does not stand in the file as it is."""
+    has_id: bool = True
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        return chat_turns(self.text) if self.known_turns is None else self.known_turns
+
+    @property
+    def kind(self) -> Kind:
+        return self.known_kind or guess_kind(self.text)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A record that could not be read."""
+
+    id: str
+    error: NegsumError
+
+
+def guess_kind(text: str) -> Kind:
+    """A dialogue has labelled turns that hold nearly all of it, on many of its lines or from returning speakers."""
+    turns = chat_turns(text)
+    labelled = [turn for turn in turns if turn.speaker]
+    lines = len(re.findall(r"\S[^\n]*", text))
+    if 5 * sum(len(str(turn)) for turn in labelled) < 3 * sum(len(str(turn)) for turn in turns) or not labelled:
+        return "article"
+    if len(labelled) == 1:
+        return "dialogue" if lines == 1 and len(text.split()) < 40 else "article"
+    returning = len(labelled) - len({turn.speaker for turn in labelled})
+    is_wrapped_chat = 2 * returning >= len(labelled) >= 4 and any(turn.speaker for turn in turns[:3])
+    return "dialogue" if 2 * len(labelled) > lines or is_wrapped_chat else "article"
+
+
+def read_records(
+    path: str, fields: Fields = USUAL_FIELDS, *, prefer: Kind = "dialogue", split: str | None = None
+) -> Iterator[Record]:
+    for record in try_records(path, fields, prefer=prefer, split=split):
+        if isinstance(record, Failure):
+            raise record.error
+        yield record
+
+
+def try_records(
+    path: str, fields: Fields = USUAL_FIELDS, *, prefer: Kind = "dialogue", split: str | None = None
+) -> Iterator[Record | Failure]:
+    """`prefer` says which field counts where a row has both kinds, and `split` which member of an archive."""
+    first, second = (DIALOGUE_FIELDS, ARTICLE_FIELDS)[:: 1 if prefer == "dialogue" else -1]
+    texts = field_names(fields.text, (*first, *second, *OTHER_FIELDS))
+    for position, rows in enumerate(group_messages(read_rows(path, fields.expected, split), fields, texts)):
+        try:
+            yield _record(rows, position, fields, texts)
+        except NegsumError as error:
+            id_ = str(rows[0].fields.get("id", position)).encode(errors="replace").decode()
+            yield Failure(id_, error)
+
+
+def require_summaries(path: str, fields: Fields, split: str | None) -> None:
+    """Explains why a file's records came without a field for summaries."""
+    row = next(read_rows(path, fields.expected, split), None)
+    if row is None or row.is_whole_file or path.endswith(".source"):
+        raise NegsumError(
+            f"{display_name(path)}: this is plain text, which holds no summaries. Use a corpus with a field "
+            "'summary', or a .source file with its .target"
+        )
+    row.require(field_names(fields.summary, SUMMARY_FIELDS), "--summary-field")
+
+
+def summary_text(row: Row, name: str) -> str:
+    """A list holds the summary's sentences. QMSum's summary is the first answer to a general query."""
+    value = row.fields[name]
+    if name == "general_query_list" and isinstance(value, list):
+        answer = value[0].get("answer") if value and isinstance(value[0], dict) else None
+        return Row(row.place, {"answer": answer}).text("answer").strip()
+    return "\n".join(row.texts(name)[: 1 if name in ("summaries", "references") else None]).strip()
+
+
+def _record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequence[str]) -> Record:
+    row = rows[0]
+    name = "text" if row.is_whole_file else row.require(texts, "--text-field")
+    summary = None
+    for other in rows:
+        if not summary and (found := other.find(field_names(fields.summary, SUMMARY_FIELDS))):
+            summary = summary_text(other, found)
+    if fields.id and not row.is_whole_file:
+        row.require(field_names(fields.id, ()), "--id-field")
+    id_ = row.id(
+        (CONVERSATION,)
+        if CONVERSATION in row.fields
+        else field_names(None if row.is_whole_file else fields.id, ID_FIELDS)
+    )
+    kind: Kind | None = "dialogue" if name in DIALOGUE_FIELDS else "article" if name in ARTICLE_FIELDS else None
+
+    value, turns = row.fields[name], None
+    if CONVERSATION in row.fields:
+        turns = _said(_turn(message, fields, texts) for message in rows)
+    elif isinstance(value, list) and not all(isinstance(item, str) for item in value):
+        turns = _said(_listed_turn(row, name, number, item, fields) for number, item in enumerate(value, 1))
+    elif isinstance(value, list) and (kind or guess_kind("\n".join(row.texts(name)))) == "dialogue":
+        turns = _said(map(parse_turn, row.texts(name)))
+    elif is_export(text := "\n".join(row.texts(name))) or fields.turn_separator:
+        turns = chat_turns(text, fields.turn_separator)
+    if turns is not None:
+        text, kind = source_text(turns), "dialogue"
+    converted = row.is_converted or isinstance(value, list) or turns is not None
+    return Record(id_ or str(position), row.place, text, summary, kind, turns, converted, has_id=id_ is not None)
+
+
+def _said(turns: Iterator[Turn]) -> tuple[Turn, ...]:
+    return tuple(turn for turn in turns if turn.speaker or turn.text)
+
+
+def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields) -> Turn:
+    if isinstance(item, str):
+        return parse_turn(row.checked(item))
+    message = Row.of(f"{row.place}, turn {number}", item.items() if isinstance(item, dict) else ())
+    if message.find((*SAID_FIELDS, "value")) is None:
+        raise NegsumError(
+            f"{row.place}: turn {number} of {name!r} is neither text nor an object with 'speaker' and 'text'"
+        )
+    return _turn(message, fields, (*SAID_FIELDS, "value"))
+
+
+def _turn(message: Row, fields: Fields, texts: Sequence[str]) -> Turn:
+    speaker = message.id(field_names(fields.speaker, (*SPEAKER_FIELDS, *AUTHOR_FIELDS)))
+    return Turn(fold_spaces(speaker or ""), fold_spaces(message.text(message.require(texts, "--text-field"))))

@@ -1,0 +1,76 @@
+"""From an article's text, and whatever is known of it already, to its whole annotation."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from fairseq_negsum.discourse.analysis import Analysis, Bools, analyse
+from fairseq_negsum.discourse.annotation import Annotation, Layers, Span
+from fairseq_negsum.discourse.builtin import coreference, parser, segmenter
+from fairseq_negsum.discourse.builtin.weights import load_weights
+from fairseq_negsum.discourse.grammar import needed_edus
+from fairseq_negsum.discourse.plain_text import Ints
+
+NO_LAYERS = Layers()
+_AFTER_DATELINE = re.compile(r"[^.!?\s]\s?(?:\)|-RRB-|--|—)\s*$")  # "(CNN) --" is no sentence.
+
+
+class Annotator:
+    def __init__(self, weights: Path) -> None:
+        self.choosers = load_weights(weights)
+
+    def __call__(self, text: str, given: Layers = NO_LAYERS) -> Annotation:
+        """A blank text has no EDU."""
+        tokens = analyse(text, given.sentences)
+        return Annotation([], [], [], [], []) if tokens is None else self.complete(text, tokens, given)
+
+    def complete(self, text: str, tokens: Analysis, given: Layers = NO_LAYERS) -> Annotation:
+        with _one_thread():
+            if given.edus:
+                edus, heads = given.edus, given.heads
+                firsts = tokens.tokens_at([start for start, _ in edus])
+            else:
+                firsts = segmenter.segment(self.choosers["segmenter"], tokens)
+                edus, heads = tokens.spans(firsts), None
+            heads = heads or parser.parse(self.choosers["parser"], tokens, firsts)
+            entities = given.entities
+            if entities is None:
+                entities = coreference.resolve(self.choosers["linker"], self.choosers["spans"], tokens)
+
+        opens = _opens_sentence(text, tokens, firsts, edus, given.sentences)
+        bounds = pairwise([*np.flatnonzero(opens).tolist(), len(edus)])
+        sentences = [(edus[first][0], edus[following - 1][1]) for first, following in bounds]
+        chains = sorted(chain for mentions in entities if len(chain := sorted(set(mentions))) > 1)
+        return Annotation(sentences, edus, heads, chains, needed_edus(tokens, firsts, np.cumsum(opens)))
+
+
+def _opens_sentence(text: str, tokens: Analysis, firsts: Ints, edus: list[Span], given: list[Span] | None) -> Bools:
+    """For each EDU. Where an EDU runs over the end of a sentence, the two sentences become one."""
+    if given is not None:
+        first, last = np.searchsorted([start for start, _ in given], np.array(edus) - [0, 1], side="right").T
+        opens = first != np.roll(last, 1)
+    else:
+        goes_on = np.array([text[start].islower() for start, _ in edus])  # As in: "Why?" she asked.
+        opens = segmenter.beside_punctuation(tokens, tokens.starts_sentence)[firsts]
+        if 2 * goes_on[opens].sum() < opens.sum():
+            opens &= ~goes_on
+        opens &= [not _AFTER_DATELINE.search(text, max(start - 12, 0), start) for start, _ in edus]
+        opens |= tokens.after_break[firsts]
+    opens[0] = True
+    return np.asarray(opens)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Rounding depends on the number of threads, and the result must not."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

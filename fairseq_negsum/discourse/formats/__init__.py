@@ -1,0 +1,1 @@
+"""Users' own annotations, from other tools' files."""

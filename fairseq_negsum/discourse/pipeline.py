@@ -1,0 +1,85 @@
+"""Which annotators a command uses: the user's files first, then stanza if asked for, then the built-in ones."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fairseq_negsum.corpus.fields import Fields
+from fairseq_negsum.corpus.records import Failure, Record, try_records
+from fairseq_negsum.discourse.annotation import Annotation
+from fairseq_negsum.discourse.formats.index import AnnotationIndex, Entry, given_layers, own_articles
+from fairseq_negsum.discourse.stanza_annotator import StanzaAnnotator, require_stanza
+from fairseq_negsum.errors import NegsumError, first_line
+from fairseq_negsum.requirements import SPACY_MODEL, require_spacy_model
+
+if TYPE_CHECKING:
+    from fairseq_negsum.discourse.annotator import Annotator
+
+BUNDLED_WEIGHTS = Path(__file__).parent / "builtin" / "annotators.safetensors"
+_REVISION = 1  # Raise it with any change of code that changes annotations, so that stored ones are made anew.
+
+
+@dataclass(frozen=True)
+class Article:
+    record: Record
+    entries: tuple[Entry, ...] = ()
+    """The user's annotations of it."""
+
+
+@dataclass(frozen=True)
+class Annotators:
+    """Only the choice, so that it can be sent to worker processes. Each loads the models once."""
+
+    weights: Path = BUNDLED_WEIGHTS
+    stanza: bool = False
+
+    def fingerprint(self) -> str:
+        require_spacy_model()
+        if self.stanza:
+            require_stanza()
+        try:
+            weights = hashlib.sha256(self.weights.read_bytes()).hexdigest()[:16]
+        except OSError as error:
+            raise NegsumError(f"{self.weights}: {error.strerror}") from error
+        stanza = f"|stanza:{version('stanza')}" if self.stanza else ""
+        return f"revision:{_REVISION}|weights:{weights}|{SPACY_MODEL}:{version(SPACY_MODEL)}{stanza}"
+
+    def annotate(self, article: Article) -> Annotation | str:
+        """The annotation, or why this one article has none. A fault that would hit every article is raised."""
+        builtin, stanza = _load(self)
+        text = article.record.text
+        try:
+            given = given_layers(article.entries, text)
+            if stanza is not None and text.strip():
+                given = given.over(stanza(text))
+            return builtin(text, given)
+        except NegsumError as error:
+            return str(error)
+        except MemoryError:
+            raise
+        except Exception as error:  # One odd article among 300,000 must not end the run.
+            return f"an annotator failed ({type(error).__name__}: {first_line(error)})"
+
+    def annotate_all(self, articles: Sequence[Article | Failure]) -> list[Annotation | str]:
+        return [str(item.error) if isinstance(item, Failure) else self.annotate(item) for item in articles]
+
+
+@cache
+def _load(choice: Annotators) -> "tuple[Annotator, StanzaAnnotator | None]":
+    from fairseq_negsum.discourse.annotator import Annotator
+
+    return Annotator(choice.weights), StanzaAnnotator() if choice.stanza else None
+
+
+def read_articles(
+    path: str, fields: Fields, index: AnnotationIndex, split: str | None = None
+) -> Iterator[Article | Failure]:
+    if (annotated := own_articles(path)) is not None:
+        yield from (Article(record, (*index.find(record.id), entry)) for record, entry in annotated)
+        return
+    for record in try_records(path, fields, prefer="article", split=split):
+        yield record if isinstance(record, Failure) else Article(record, index.find(record.id))

@@ -1,0 +1,1 @@
+"""Trains and evaluates the built-in annotators: `run/annotators.sh`."""

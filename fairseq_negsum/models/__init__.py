@@ -1,0 +1,1 @@
+"""The plugin's architectures. `--user-dir` imports this package too."""

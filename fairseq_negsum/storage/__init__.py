@@ -1,0 +1,1 @@
+"""Folders that describe themselves, and are never seen half written."""
