@@ -1,11 +1,28 @@
-"""Summarization on fairseq. The public interface is `register` and the `negsum` command."""
+"""Summarization on fairseq. The public interface is the `negsum` command and the names in `__all__`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from fairseq_negsum.errors import NegsumError
+    from fairseq_negsum.inference.summarizer import Summarizer
+    from fairseq_negsum.inference.summary import Summary
 
 __version__ = "0.1.0"
-__all__ = ["__version__", "register"]
+__all__ = ["NegsumError", "Summarizer", "Summary", "__version__", "register"]
+
+_MODULES = {"NegsumError": "errors", "Summarizer": "inference.summarizer", "Summary": "inference.summary"}
+
+
+def __getattr__(name: str) -> object:
+    """Each name is imported when it is first used, which keeps `import fairseq_negsum` light."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
 
 def register() -> None:
-    """Register the plugin's tasks and criterions with fairseq, as `--user-dir` does. Safe to repeat."""
+    """Register the plugin's tasks, criterions and architecture with fairseq, as `--user-dir` does. Safe to repeat."""
     from fairseq_negsum.requirements import require_fairseq
 
     require_fairseq()

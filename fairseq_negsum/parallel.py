@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import queue
 import signal
 import threading
 from collections import deque
@@ -25,6 +26,39 @@ def chunked(items: Iterable[T], size: int) -> Iterator[list[T]]:
     iterator = iter(items)
     while chunk := list(islice(iterator, size)):
         yield chunk
+
+
+def ready_chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """Like `chunked`, but a chunk also ends where the next item keeps it waiting, as on a pipe."""
+    waiting: queue.Queue[tuple[T] | Exception | None] = queue.Queue(size)
+
+    def read() -> None:
+        try:
+            for item in items:
+                waiting.put((item,))
+            waiting.put(None)
+        except Exception as error:
+            waiting.put(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    chunk: list[T] = []
+    while True:
+        try:
+            entry = waiting.get(timeout=0.5 if chunk else None)
+        except queue.Empty:
+            yield chunk
+            chunk = []
+            continue
+        if not isinstance(entry, tuple):
+            break
+        chunk += entry
+        if len(chunk) == size:
+            yield chunk
+            chunk = []
+    if chunk:
+        yield chunk
+    if entry is not None:
+        raise entry
 
 
 def _start_worker() -> None:

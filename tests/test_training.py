@@ -55,7 +55,8 @@ def test_validation_rouge_picks_the_best_checkpoint_and_leaves_training_alone(ba
     "model",
     [
         "--arch lstm --encoder-embed-dim 16 --decoder-embed-dim 16 --decoder-out-embed-dim 16 --encoder-bidirectional",
-        "--arch fconv --encoder-embed-dim 16 --decoder-embed-dim 16 --encoder-layers [(16,3)] --decoder-layers [(16,3)]",
+        "--arch fconv --encoder-embed-dim 16 --decoder-embed-dim 16 --encoder-layers [(16,3)] "
+        "--decoder-layers [(16,3)]",
         f"{tiny.TRANSFORMER} --checkpoint-activations --sentence-avg",
         f"{tiny.TRANSFORMER} --fp16 --fp16-init-scale 1 --fp16-no-flatten-grads",
         f"{tiny.TRANSFORMER} --memory-efficient-fp16 --fp16-init-scale 1",

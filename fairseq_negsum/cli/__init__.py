@@ -1,13 +1,26 @@
 """The `negsum` command: argument parsing and printing only. Each subcommand imports its work on demand."""
 
 import argparse
+import io
 import logging
 import os
 import sys
 from collections.abc import Sequence
 
 from fairseq_negsum import __version__
-from fairseq_negsum.cli import annotate, demo, lead, negatives, prepare, score, setup
+from fairseq_negsum.cli import (
+    annotate,
+    baseline,
+    demo,
+    explain,
+    export,
+    lead,
+    negatives,
+    prepare,
+    score,
+    setup,
+    summarize,
+)
 from fairseq_negsum.errors import NegsumError, ReportedError
 
 
@@ -19,13 +32,15 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"negsum {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (setup, demo, prepare, negatives, annotate, lead, score):
+    for command in (setup, demo, summarize, explain, prepare, negatives, annotate, export, lead, baseline, score):
         command.add_command(commands)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # Whatever the locale.
     # A handler on the root logger also stops fairseq's import from turning on every library's INFO lines.
     handler = _StandardError()
     logging.getLogger().addHandler(handler)
@@ -41,6 +56,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # As with `| head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except OSError as error:  # Such as a full disk behind standard output.
+        print(f"negsum: error: {error.filename or 'output'}: {error.strerror or error}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print("\nnegsum: interrupted", file=sys.stderr)
         return 130

@@ -9,7 +9,7 @@ from fairseq_negsum.cli import arguments
 from fairseq_negsum.corpus.records import Failure
 from fairseq_negsum.corpus.sources import display_name
 from fairseq_negsum.corpus.turns import fold_spaces
-from fairseq_negsum.discourse.annotation import Annotation
+from fairseq_negsum.discourse.annotation import BLANK, Annotation
 from fairseq_negsum.errors import NegsumError
 from fairseq_negsum.parallel import chunked, parallel_map
 
@@ -52,7 +52,7 @@ def _run(args: argparse.Namespace) -> None:
                 failed += 1
                 logger.error("%s", result if isinstance(item, Failure) else f"article {id_}: {result}")
                 if args.json:
-                    arguments.print_json({"id": id_, "text": text, **_NOTHING.to_json(), "error": result})
+                    arguments.print_json({"id": id_, "text": text, **BLANK.to_json(), "error": result})
             elif args.json:
                 arguments.print_json({"id": id_, "text": text, **result.to_json()})
             else:
@@ -60,9 +60,6 @@ def _run(args: argparse.Namespace) -> None:
     if not count:
         raise NegsumError(f"{display_name(args.file)}: there is no article in it")
     arguments.require_no_failure(failed, count)
-
-
-_NOTHING = Annotation([], [], [], [], [])
 
 
 def _print_view(id_: str, text: str, annotation: Annotation) -> None:

@@ -12,6 +12,8 @@ from fairseq_negsum.errors import NegsumError, ReportedError
 from fairseq_negsum.parallel import available_cores
 
 if TYPE_CHECKING:
+    import torch
+
     from fairseq_negsum.discourse.pipeline import Annotators
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -113,3 +115,25 @@ def require_no_failure(failed: int, count: int) -> None:
     """Each failure has been reported. This sets the exit status."""
     if failed:
         raise NegsumError(f"{failed:,} of {count:,} inputs failed") if count > 1 else ReportedError
+
+
+def add_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU where there is one)")
+    parser.add_argument("--threads", type=whole_number(1), metavar="N", help="on a CPU (default: one for each core)")
+
+
+def device(args: argparse.Namespace) -> "torch.device":
+    import torch
+
+    from fairseq_negsum.nn.device import choose_device
+
+    if args.threads:
+        torch.set_num_threads(args.threads)
+    return choose_device(args.device)
+
+
+def print_summary(id_: str, summary: str, as_json: bool) -> None:
+    if as_json:
+        print_json({"id": id_, "summary": summary})
+    else:
+        print(summary)

@@ -1,6 +1,7 @@
 """`negsum prepare dialogues` and `negsum prepare cues`."""
 
 import argparse
+import re
 import shlex
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,15 @@ def add_commands(kinds: arguments.Commands) -> None:
         _run_dialogues,
     )
     dialogues.add_argument("--train", required=True, metavar="FILE", help="a corpus of dialogues with summaries")
-    dialogues.add_argument("--valid", required=True, metavar="FILE")
+    held_out = dialogues.add_mutually_exclusive_group(required=True)
+    held_out.add_argument("--valid", metavar="FILE")
+    held_out.add_argument(
+        "--hold-out",
+        type=_share,
+        metavar="SHARE",
+        help="take this share of --train, such as 0.1, for validation, and as much for testing if there is no --test",
+    )
+    dialogues.add_argument("--seed", type=arguments.whole_number(0), default=1, metavar="N", help="of --hold-out")
     dialogues.add_argument("--test", metavar="FILE", help="may be without summaries")
     dialogues.add_argument("--out", required=True, type=Path, metavar="DIR")
     model = dialogues.add_mutually_exclusive_group(required=True)
@@ -36,6 +45,9 @@ def add_commands(kinds: arguments.Commands) -> None:
         help="train a vocabulary instead, for a model trained from scratch",
     )
     _add_cue_arguments(dialogues, default="noun-drop,salient-drop")
+    dialogues.add_argument(
+        "--keep-both-ends", action="store_true", help="a dialogue that is too long loses its middle, not its end"
+    )
     arguments.add_limits(dialogues)
     arguments.add_fields(dialogues)
 
@@ -61,6 +73,12 @@ def _add_cue_arguments(parser: argparse.ArgumentParser, default: str | None) -> 
     arguments.add_workers(parser)
 
 
+def _share(text: str) -> float:
+    if not re.fullmatch(r"0?\.\d+", text) or not 0 < float(text) < 0.5:
+        raise argparse.ArgumentTypeError(f"expected a share above 0 and under 0.5, not {text!r}")
+    return float(text)
+
+
 def _cues(args: argparse.Namespace) -> list[Cue]:
     cues = build_cues(args.cues, CueOptions(keep_speakers=args.keep_speakers))
     require_fairseq()
@@ -71,15 +89,24 @@ def _cues(args: argparse.Namespace) -> list[Cue]:
 
 def _run_dialogues(args: argparse.Namespace) -> None:
     cues = _cues(args)
-    from fairseq_negsum.prepare.dialogues import prepare_dialogues, read_split
+    from fairseq_negsum.prepare.dialogues import Split, prepare_dialogues, read_split
+    from fairseq_negsum.prepare.hold_out import hold_out
 
+    limits = {name: getattr(args, f"limit_{name}") for name in arguments.SPLITS}
     splits = {
-        name: read_split(name, path, getattr(args, f"limit_{name}"), arguments.fields(args))
+        name: read_split(name, path, limits[name], arguments.fields(args))
         for name in arguments.SPLITS
         if (path := getattr(args, name)) is not None
     }
+    if args.hold_out:
+        missing, skipped = [name for name in arguments.SPLITS if name not in splits], splits["train"].skipped
+        for name, own in hold_out(splits["train"].dialogues, missing, args.hold_out, args.seed).items():
+            splits[name] = Split(own[: limits[name]], skipped if name == "train" else {})
     model = args.sentencepiece or args.pretrained
-    _print_report(prepare_dialogues(splits, args.out, model=model, cues=cues, workers=args.workers), args.out)
+    manifest = prepare_dialogues(
+        splits, args.out, model=model, cues=cues, workers=args.workers, keep_both_ends=args.keep_both_ends
+    )
+    _print_report(manifest, args.out)
 
 
 def _run_cues(args: argparse.Namespace) -> None:

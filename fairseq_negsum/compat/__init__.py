@@ -7,10 +7,12 @@ import fairseq_negsum_hook  # noqa: F401  (Its .pth file has not run where the p
 
 @cache
 def apply() -> None:
-    from fairseq_negsum.compat import checkpoints, distributed, fast_path, noise
+    from fairseq_negsum.compat import checkpoints, distributed, fast_path, ngram_blocking, noise, saving
 
     noise.silence_deprecations()
     checkpoints.allow_fairseq_objects()
     distributed.broadcast_without_torch_load()
     distributed.allow_torch_ddp_on_cpu()
     fast_path.remove_weight_copies()
+    ngram_blocking.block_from_the_current_step()
+    saving.save_atomically()

@@ -3,6 +3,7 @@
 import json
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 from fairseq.models import ARCH_CONFIG_REGISTRY, ARCH_MODEL_NAME_REGISTRY
 
@@ -32,7 +33,10 @@ def find_checkpoint(name: str) -> Path | None:
 
 
 def read_fairseq_bart(path: Path) -> PretrainedBart:
-    state = checkpoint.open_checkpoint(path)
+    return bart_of_state(checkpoint.open_checkpoint(path), path)
+
+
+def bart_of_state(state: dict[str, Any], path: Path) -> PretrainedBart:
     args = Namespace(**checkpoint.model_settings(state))
     arch = checkpoint.architecture(vars(args))
     if ARCH_MODEL_NAME_REGISTRY.get(arch) != "bart":

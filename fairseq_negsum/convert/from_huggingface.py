@@ -10,7 +10,7 @@ from torch import Tensor
 from fairseq_negsum.convert import gpt2_bpe
 from fairseq_negsum.convert.pretrained import PretrainedBart
 from fairseq_negsum.errors import NegsumError
-from fairseq_negsum.hub import from_pretrained
+from fairseq_negsum.hub import load_bart
 from fairseq_negsum.vocabulary import SPECIALS
 from fairseq_negsum.vocabulary.pretrained import PretrainedVocabulary
 
@@ -27,15 +27,11 @@ _FILLER = re.compile(r"madeupword\d{4}")
 
 
 def read_huggingface_bart(name: str) -> PretrainedBart:
-    config = from_pretrained("AutoConfig", name)
-    if config.model_type != "bart":
-        raise NegsumError(f"{name}: this is a {config.model_type} model, but --pretrained needs a BART")
+    model, tokenizer = load_bart(name)
+    config = model.config
     if config.activation_function not in _ACTIVATIONS:
         raise NegsumError(f"{name}: fairseq has no activation function {config.activation_function!r}")
-    vocabulary, rows = _vocabulary(name, config)
-    model, report = from_pretrained("BartForConditionalGeneration", name, dtype=torch.float32, output_loading_info=True)
-    if missing := sorted(set(report["missing_keys"]) - {"final_logits_bias"}):
-        raise NegsumError(f"{name}: {len(missing)} of BART's weights are missing, first {missing[0]}")
+    vocabulary, rows = _vocabulary(name, config, tokenizer)
     if model.final_logits_bias.any():
         raise NegsumError(f"{name}: it has an output bias (final_logits_bias), which fairseq's BART lacks")
 
@@ -79,12 +75,9 @@ def tokenizer_spec(tokenizer: Any) -> dict[str, Any]:
     return spec | {"post_processor": None, "truncation": None, "padding": None}
 
 
-def _vocabulary(name: str, config: Any) -> tuple[PretrainedVocabulary, Tensor]:
+def _vocabulary(name: str, config: Any, tokenizer: Any) -> tuple[PretrainedVocabulary, Tensor]:
     """The vocabulary, and for each of its ids the row of the original embeddings."""
-    tokenizer = from_pretrained("AutoTokenizer", name)
     tokens = {row: token for token, row in tokenizer.get_vocab().items()}
-    if not hasattr(tokenizer, "backend_tokenizer") or len(tokens) <= len(tokenizer.all_special_tokens):
-        raise NegsumError(f"{name}: it has no tokenizer (tokenizer.json, or vocab.json and merges.txt)")
     specials = [
         next((row for row in rows if row is not None), None)
         for rows in (

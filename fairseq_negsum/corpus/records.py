@@ -39,7 +39,6 @@ class Record:
     known_turns: tuple[Turn, ...] | None = None
     is_converted: bool = False
     """`text` does not stand in the file as it is."""
-    has_id: bool = True
 
     @property
     def turns(self) -> tuple[Turn, ...]:
@@ -91,8 +90,13 @@ def try_records(
         try:
             yield _record(rows, position, fields, texts)
         except NegsumError as error:
-            id_ = str(rows[0].fields.get("id", position)).encode(errors="replace").decode()
+            id_ = str(rows[0].fields.get("id") or position).encode(errors="replace").decode()
             yield Failure(id_, error)
+
+
+def text_record(text: str, position: int) -> Record:
+    """A text from Python, read as if it were a file's."""
+    return _record([Row(f"text {position}", {"text": text}, is_whole_file=True)], position, USUAL_FIELDS, ["text"])
 
 
 def require_summaries(path: str, fields: Fields, split: str | None) -> None:
@@ -143,7 +147,7 @@ def _record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequence[
     if turns is not None:
         text, kind = source_text(turns), "dialogue"
     converted = row.is_converted or isinstance(value, list) or turns is not None
-    return Record(id_ or str(position), row.place, text, summary, kind, turns, converted, has_id=id_ is not None)
+    return Record(id_ or str(position), row.place, text, summary, kind, turns, converted)
 
 
 def _said(turns: Iterator[Turn]) -> tuple[Turn, ...]:

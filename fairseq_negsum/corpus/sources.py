@@ -55,7 +55,7 @@ def open_source(path: str, split: str | None = None) -> Iterator[Source]:
         return
     with ExitStack() as stack:
         try:
-            stream: Any = sys.stdin.buffer if path == "-" else stack.enter_context(file.open("rb"))
+            stream: Any = _standard_input() if path == "-" else stack.enter_context(file.open("rb"))
         except OSError as error:
             raise NegsumError(f"{path}: {error.strerror}") from error
         file_name, chunks = PurePosixPath("" if path == "-" else file.name), _chunks(stream, name)
@@ -85,9 +85,15 @@ def check_zip(file: Path | io.BytesIO, name: str) -> None:
     limits.check_expansion(sum(m.compress_size for m in members), sum(m.file_size for m in members), name)
 
 
+def _standard_input() -> Any:
+    """Unbuffered, since a thread that still waits inside the buffer would abort Python's exit."""
+    return getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+
+
 def _chunks(stream: Any, name: str) -> Iterator[bytes]:
+    read = getattr(stream, "read1", stream.read)
     try:
-        while chunk := stream.read1(_CHUNK):  # What a pipe holds now, without waiting for more.
+        while chunk := read(_CHUNK):  # What a pipe holds now, without waiting for more.
             yield chunk
     except (OSError, EOFError, zlib.error) as error:
         raise NegsumError(f"{name}: damaged or cut short ({first_line(error)})") from error

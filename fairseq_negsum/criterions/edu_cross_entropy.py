@@ -35,15 +35,15 @@ class EduCrossEntropyCriterion(FairseqCriterion):
             "loss": losses.detach().sum(),
             "ntokens": sample["ntokens"],
             "nsentences": sample["nsentences"],
-            "sample_size": max(len(labels), 1),
+            "sample_size": sample["nsentences"],
         }
         return losses.sum() if reduce else losses, log["sample_size"], log
 
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
-        """`loss` is in bits per unit."""
-        loss, units = (float(sum(log[key] for log in logging_outputs)) for key in ("loss", "sample_size"))
-        metrics.log_scalar("loss", loss / max(units, 1) / math.log(2), units, round=5)
+        """`loss` is in bits per article. fairseq ranks its best checkpoints by only three decimals of it."""
+        loss, articles = (float(sum(log[key] for log in logging_outputs)) for key in ("loss", "sample_size"))
+        metrics.log_scalar("loss", loss / max(articles, 1) / math.log(2), articles, round=3)
 
     @staticmethod
     def logging_outputs_can_be_summed() -> bool:

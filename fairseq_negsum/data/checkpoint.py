@@ -36,6 +36,8 @@ BART_SHAPE = (
 
 def open_checkpoint(path: Path) -> dict[str, Any]:
     """Through torch's safe loader, and without reading the weights where the file's format allows."""
+    if not path.is_file():
+        raise NegsumError(f"{path}: {'this is a folder, not a' if path.is_dir() else 'there is no such'} checkpoint")
     try:
         state = torch.load(path, map_location="cpu", weights_only=True, mmap=zipfile.is_zipfile(path))
     except Exception as error:  # The unpickler raises whatever a damaged file leads it to.

@@ -10,6 +10,7 @@ from fairseq.data import FairseqDataset
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from fairseq_negsum.data.truncation import kept_ends
 from fairseq_negsum.vocabulary import EOS, PAD
 
 Indices = npt.NDArray[np.int64]
@@ -49,10 +50,16 @@ class PairedNegativeDataset(FairseqDataset):
     """Every sequence runs from `<s>` to `</s>`. Batches are padded on the right, as in transformers."""
 
     def __init__(
-        self, sources: Any, targets: Any = None, negatives: Sequence[Any] = (), *, name: str = "input"
+        self,
+        sources: Any,
+        targets: Any = None,
+        negatives: Sequence[Any] = (),
+        *,
+        name: str = "input",
+        keep_both_ends: bool = False,
     ) -> None:
         """Each of the columns is a list or a fairseq indexed dataset of token tensors."""
-        self.name = name
+        self.name, self._keep_both_ends = name, keep_both_ends
         self._sources, self._targets, self._negatives = sources, targets, list(negatives)
         self._source_sizes = _sizes(sources)
         self._target_sizes = np.zeros(len(sources), np.int64) if targets is None else _sizes(targets)
@@ -72,9 +79,9 @@ class PairedNegativeDataset(FairseqDataset):
         return len(self._sources)
 
     def __getitem__(self, index: int) -> Example:
-        source = _cut(self._sources[index], self._source_limit)
+        source = _cut(self._sources[index], self._source_limit, self._keep_both_ends)
         target = None if self._targets is None else _cut(self._targets[index], self._target_limit)
-        cut = (_cut(column[index], self._source_limit) for column in self._negatives)
+        cut = (_cut(column[index], self._source_limit, self._keep_both_ends) for column in self._negatives)
         # A negative that differs only beyond the cut has become its source.
         negatives = [None if len(n) == len(USELESS) or torch.equal(n, source) else n for n in cut]
         return Example(int(index), source, target, negatives)
@@ -128,8 +135,9 @@ def _sizes(column: Any) -> Indices:
     return np.array(sizes, dtype=np.int64)
 
 
-def _cut(tokens: Tensor, limit: int) -> Tensor:
-    return tokens if len(tokens) <= limit else torch.cat([tokens[: limit - 1], tokens[-1:]])
+def _cut(tokens: Tensor, limit: int, both_ends: bool = False) -> Tensor:
+    head, tail = kept_ends(limit, both_ends)
+    return tokens if len(tokens) <= limit else torch.cat([tokens[:head], tokens[-tail:]])
 
 
 def _pad(sequences: Sequence[Tensor]) -> Tensor:

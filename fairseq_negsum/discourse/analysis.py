@@ -15,6 +15,7 @@ from fairseq_negsum.requirements import spacy_pipeline
 
 Bools = npt.NDArray[np.bool_]
 
+_ATTRIBUTES = "NORM SHAPE PREFIX SUFFIX IS_LOWER TAG DEP ENT_TYPE ENT_IOB IS_PUNCT IS_STOP SPACY SENT_START HEAD"
 _BLOCK = 20_000  # Characters that spaCy sees at once, so that its memory does not grow with the article.
 
 
@@ -187,9 +188,7 @@ def _analyse_block(plain: PlainText, start: int, end: int, breaks: Ints, only_at
     # One document at a time, since spaCy's rounding, and so now and then its parse, depends on the batch.
     doc = nlp(doc, disable=["attribute_ruler", "lemmatizer"])
 
-    names: Any = (
-        "NORM SHAPE PREFIX SUFFIX IS_LOWER TAG DEP ENT_TYPE ENT_IOB IS_PUNCT IS_STOP SPACY SENT_START HEAD".split()
-    )  # noqa: SIM905
+    names: Any = _ATTRIBUTES.split()
     column = dict(zip(names, np.ascontiguousarray(doc.to_array(names).view(np.int64).T), strict=True))
     depth, left, right = _subtrees(column["HEAD"])
     return Analysis(

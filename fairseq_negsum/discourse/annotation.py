@@ -44,6 +44,9 @@ class Annotation:
         return {"sentences": self.sentences, "edus": edus, "entities": self.entities}
 
 
+BLANK = Annotation([], [], [], [], [])
+
+
 def require_no_cycle(heads: Sequence[int | None], place: str) -> None:
     rooted: set[int] = set()
     for start in range(len(heads)):

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from fairseq_negsum.discourse.analysis import Analysis, Bools, analyse
-from fairseq_negsum.discourse.annotation import Annotation, Layers, Span
+from fairseq_negsum.discourse.annotation import BLANK, Annotation, Layers, Span
 from fairseq_negsum.discourse.builtin import coreference, parser, segmenter
 from fairseq_negsum.discourse.builtin.weights import load_weights
 from fairseq_negsum.discourse.grammar import needed_edus
@@ -27,7 +27,7 @@ class Annotator:
     def __call__(self, text: str, given: Layers = NO_LAYERS) -> Annotation:
         """A blank text has no EDU."""
         tokens = analyse(text, given.sentences)
-        return Annotation([], [], [], [], []) if tokens is None else self.complete(text, tokens, given)
+        return BLANK if tokens is None else self.complete(text, tokens, given)
 
     def complete(self, text: str, tokens: Analysis, given: Layers = NO_LAYERS) -> Annotation:
         with _one_thread():

@@ -10,7 +10,7 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from fairseq_negsum.errors import NegsumError
-from fairseq_negsum.hub import from_pretrained
+from fairseq_negsum.hub import from_pretrained, load_tokenizer
 
 SPEC_FILE, TOKENIZER_FILE = "encoder.json", "tokenizer.json"
 
@@ -26,9 +26,7 @@ class EncoderSpec:
 
     @classmethod
     def fetch(cls, name: str) -> "EncoderSpec":
-        config, tokenizer = from_pretrained("AutoConfig", name), from_pretrained("AutoTokenizer", name)
-        if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_tokens):
-            raise NegsumError(f"{name}: it has no fast tokenizer (tokenizer.json), which alone gives offsets")
+        config, tokenizer = from_pretrained("AutoConfig", name), load_tokenizer(name)
         end = _first(tokenizer.sep_token_id, tokenizer.eos_token_id)
         if end is None:
             raise NegsumError(f"{name}: its tokenizer has no token to end a sentence with")

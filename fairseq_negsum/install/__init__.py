@@ -16,24 +16,25 @@ logger = logging.getLogger(__name__)
 FAIRSEQ = "fairseq==0.12.2"
 
 
-def set_up() -> str:
+def set_up(with_fairseq: bool) -> str:
     """Leaves alone what is installed already, such as conda-forge's fairseq. Returns the versions."""
-    if not is_installed("fairseq"):
+    if with_fairseq and not is_installed("fairseq"):
         if problem := toolchain_problem():
-            raise NegsumError(problem)
+            raise NegsumError(f"{problem} To summarize and score without training, use `negsum setup --no-fairseq`.")
         logger.info("Building %s, which takes about a minute", FAIRSEQ)
         # Its metadata pins an omegaconf that pip 24.1 and later reject. We declare what it needs.
         pip_install("--no-deps", "--use-pep517", FAIRSEQ)
     if not is_installed(SPACY_MODEL):
         spacy_model.install()
     importlib.invalidate_caches()
-    return _check()
+    return _check(with_fairseq)
 
 
-def _check() -> str:
+def _check(with_fairseq: bool) -> str:
     """In a new process, which starts as `fairseq-train` does."""
     logger.info("Checking the installation")
-    command = [sys.executable, "-c", "import fairseq, fairseq_negsum.install.check as check; check.main()"]
+    first = "import fairseq; " if with_fairseq else ""
+    command = [sys.executable, "-c", f"{first}import fairseq_negsum.install.check as check; check.main({with_fairseq})"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         raise NegsumError(

@@ -4,16 +4,22 @@ import fairseq_negsum
 from fairseq_negsum.requirements import SPACY_MODEL, spacy_pipeline
 
 
-def main() -> None:
+def main(with_fairseq: bool) -> None:
+    import torch
+
+    nlp = spacy_pipeline()
+    nlp("Ann took the train.")
+    device = torch.cuda.get_device_name() if torch.cuda.is_available() else "no GPU"
+    fairseq = f"fairseq {_check_fairseq()}, " if with_fairseq else ""
+    print(f"{fairseq}torch {torch.__version__} ({device}), {SPACY_MODEL} {nlp.meta['version']}")
+
+
+def _check_fairseq() -> str:
     fairseq_negsum.register()
     import fairseq
     import numpy as np
-    import torch
     from fairseq import libbleu  # noqa: F401  (Compiled, and needed by fairseq-generate.)
     from fairseq.data.data_utils import batch_by_size
 
     batch_by_size(np.arange(4), lambda index: 3, max_tokens=6)  # Compiled against numpy.
-    nlp = spacy_pipeline()
-    nlp("Ann took the train.")
-    device = torch.cuda.get_device_name() if torch.cuda.is_available() else "no GPU"
-    print(f"fairseq {fairseq.__version__}, torch {torch.__version__} ({device}), {SPACY_MODEL} {nlp.meta['version']}")
+    return str(fairseq.__version__)

@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 from fairseq.data.indexed_dataset import MMapIndexedDatasetBuilder, best_fitting_int_dtype
 
+from fairseq_negsum.data.truncation import kept_ends
 from fairseq_negsum.parallel import chunked
 from fairseq_negsum.vocabulary import BOS, EOS, Vocabulary
 
@@ -13,15 +14,16 @@ from fairseq_negsum.vocabulary import BOS, EOS, Vocabulary
 class Encoder:
     """Texts to `<s> ... </s>` of at most `limit` tokens, counting those that it cuts."""
 
-    def __init__(self, vocabulary: Vocabulary, limit: int) -> None:
-        self._vocabulary, self._room = vocabulary, limit - 2
+    def __init__(self, vocabulary: Vocabulary, limit: int, keep_both_ends: bool = False) -> None:
+        self._vocabulary, (self._head, self._tail) = vocabulary, kept_ends(limit, keep_both_ends)
         self.truncated = 0
 
     def __call__(self, texts: Iterable[str]) -> Iterator[list[int]]:
         for chunk in chunked(texts, 1024):
-            for ids in self._vocabulary.encode(chunk):
-                self.truncated += len(ids) > self._room
-                yield [BOS, *ids[: self._room], EOS]
+            for ids in ([BOS, *ids, EOS] for ids in self._vocabulary.encode(chunk)):
+                too_long = len(ids) > self._head + self._tail
+                self.truncated += too_long
+                yield ids[: self._head] + ids[-self._tail :] if too_long else ids
 
 
 def write_binary(prefix: Path, sequences: Iterable[list[int]], vocabulary_size: int) -> None:

@@ -25,6 +25,7 @@ class SplitWriter:
     split: str
     vocabulary: Vocabulary
     limit: int
+    keep_both_ends: bool
 
     def write_texts(self, dialogues: Sequence[Dialogue]) -> dict[str, Any]:
         """Returns the split's entry in the manifest, still without negatives."""
@@ -32,7 +33,7 @@ class SplitWriter:
         with (self.folder / records).open("w", encoding="utf-8") as file:
             for dialogue in dialogues:
                 file.write(json.dumps(asdict(dialogue), ensure_ascii=False) + "\n")
-        sources, targets = self._encoder(), self._encoder()
+        sources, targets = self._encoder(), Encoder(self.vocabulary, self.limit)
         source = self._write("source", sources(source_text(dialogue.turns) for dialogue in dialogues))
         target = None
         if dialogues[0].summary:
@@ -72,7 +73,7 @@ class SplitWriter:
         entry["useless_negatives"][cue.name] = useless
 
     def _encoder(self) -> Encoder:
-        return Encoder(self.vocabulary, self.limit)
+        return Encoder(self.vocabulary, self.limit, self.keep_both_ends)
 
     def _write(self, column: str, sequences: Iterator[list[int]]) -> str:
         # Named as fairseq-preprocess would, so that the stock translation task can read the folder too.

@@ -57,7 +57,13 @@ def read_split(name: str, path: str, limit: int | None, fields: Fields) -> Split
 
 
 def prepare_dialogues(
-    splits: Mapping[str, Split], out: Path, *, model: str | int, cues: Sequence[Cue], workers: int
+    splits: Mapping[str, Split],
+    out: Path,
+    *,
+    model: str | int,
+    cues: Sequence[Cue],
+    workers: int,
+    keep_both_ends: bool = False,
 ) -> dict[str, Any]:
     """`model` is a pretrained BART's name or folder, or the size of a vocabulary to train.
 
@@ -81,11 +87,12 @@ def prepare_dialogues(
             "vocabulary": _write_vocabulary(vocabulary, folder),
             "pretrained": pretrained,
             "max_positions": limit,
+            "keep_both_ends": keep_both_ends,
             "cues": {cue.name: asdict(cue.options) for cue in cues},
             "splits": {},
         }
         for name, split in splits.items():
-            writer = SplitWriter(folder, name, vocabulary, limit)
+            writer = SplitWriter(folder, name, vocabulary, limit, keep_both_ends)
             entry = manifest["splits"][name] = writer.write_texts(split.dialogues) | {"skipped": split.skipped}
             for cue in cues:
                 writer.add_negatives(entry, split.dialogues, cue, workers)
@@ -109,7 +116,9 @@ def add_cues(path: Path, cues: Sequence[Cue], workers: int) -> dict[str, Any]:
             _link_or_copy(prepared.file(name), folder / name)
         for name, entry in manifest["splits"].items():
             dialogues = read_dialogues(str(prepared.file(entry["records"])))
-            writer = SplitWriter(folder, name, prepared.vocabulary, manifest["max_positions"])
+            writer = SplitWriter(
+                folder, name, prepared.vocabulary, manifest["max_positions"], manifest["keep_both_ends"]
+            )
             for cue in cues:
                 writer.add_negatives(entry, dialogues, cue, workers)
         manifest["cues"] |= {cue.name: asdict(cue.options) for cue in cues}

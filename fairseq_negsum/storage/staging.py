@@ -73,9 +73,12 @@ def staged_folder(out: Path, kind: str) -> Iterator[Path]:
 
 
 @contextmanager
-def staged_file(out: Path) -> Iterator[Path]:
-    """A path beside `out`, which takes its place if the block succeeds."""
-    partial = out.with_name(f".{out.name}.{uuid.uuid4().hex[:8]}.partial")
+def staged_file(out: Path, *, only_writer: bool = False) -> Iterator[Path]:
+    """A path beside `out`, which takes its place if the block succeeds.
+
+    The only writer of a file always uses the same name, so that killed runs do not pile up large files.
+    """
+    partial = out.with_name(f".{out.name}.partial" if only_writer else f".{out.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         yield partial

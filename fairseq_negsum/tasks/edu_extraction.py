@@ -118,7 +118,7 @@ class EduExtractionTask(FairseqTask):
         start = None if from_checkpoint else starting_point.starting_checkpoint(self.cfg)
         if start is not None:
             self._saved_encoder = checkpoint.saved_encoder(
-                starting_point.open_start(start).get("task_state"), str(start)
+                checkpoint.open_checkpoint(start).get("task_state"), str(start)
             )
             self._require_same_encoder(self._saved_encoder, str(start))
         self._needs_pretrained = start is None and not from_checkpoint
@@ -175,6 +175,7 @@ class EduExtractionTask(FairseqTask):
 
     def build_generator(self, models: Any, args: Any, *more: Any, **kwargs: Any) -> Any:
         """There is no search. fairseq only asks the generator for its end token."""
+        logger.info("fairseq's closing BLEU counts bytes here, and means nothing. Use `negsum score` on this output")
         return SimpleNamespace(eos=self.target_dictionary.eos())
 
     @torch.no_grad()

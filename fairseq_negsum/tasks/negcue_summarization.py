@@ -101,7 +101,13 @@ class NegcueSummarizationTask(FairseqTask):
         folder = self._folder
         checkpoint.require_same_vocabulary(self._vocabulary, "the checkpoint", folder.vocabulary, str(folder.path))
         negatives = [folder.negatives(split, cue) for cue in self._cues]
-        dataset = PairedNegativeDataset(folder.sources(split), folder.targets(split), negatives, name=split)
+        dataset = PairedNegativeDataset(
+            folder.sources(split),
+            folder.targets(split),
+            negatives,
+            name=split,
+            keep_both_ends=folder.manifest["keep_both_ends"],
+        )
         logger.info("%s: %d dialogues, cues: %s", split, len(dataset), ", ".join(self._cues) or "none")
         self.datasets[split] = dataset
 

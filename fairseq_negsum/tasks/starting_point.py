@@ -32,16 +32,10 @@ def starting_checkpoint(cfg: Any) -> Path | None:
     return Path(first) if first else None
 
 
-def open_start(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        # fairseq would only log a mistyped --restore-file, and start from random weights.
-        raise NegsumError(f"{path}: there is no such checkpoint to start from")
-    return checkpoint.open_checkpoint(path)
-
-
 def fit_to_checkpoint(model_cfg: Any, path: Path, folder: DialogueFolder) -> None:
     """Refuse a checkpoint of another vocabulary, and give a BART the shape of the weights it will load."""
-    state = open_start(path)
+    # fairseq would only log a mistyped --restore-file, and start from random weights.
+    state = checkpoint.open_checkpoint(path)
     vocabulary = checkpoint.saved_vocabulary(state.get("task_state"), str(path))
     if vocabulary is not None:
         checkpoint.require_same_vocabulary(vocabulary, str(path), folder.vocabulary, str(folder.path))

@@ -11,7 +11,7 @@ import sentencepiece
 from fairseq_negsum.errors import NegsumError, first_line
 from fairseq_negsum.vocabulary.base import BOS, DICTIONARY_FILE, EOS, PAD, SPECIALS, UNK, Vocabulary
 
-_TURN = "<turn>"  # A control symbol, which no text produces. It stands for the line break between turns.
+TURN = "<turn>"  # A control symbol, which no text produces. It stands for the line break between turns.
 _LEAST_SIZE_WITH_BYTES = 1000  # Below it, 256 byte pieces would crowd out the words.
 
 
@@ -23,7 +23,7 @@ class SentencePieceVocabulary(Vocabulary):
     def __init__(self, model: bytes) -> None:
         self._model = model
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
-        self._turn = self._processor.piece_to_id(_TURN)
+        self._turn = self._processor.piece_to_id(TURN)
         super().__init__([self._processor.id_to_piece(i) for i in range(len(SPECIALS), len(self._processor))])
 
     @classmethod
@@ -40,7 +40,7 @@ class SentencePieceVocabulary(Vocabulary):
                 byte_fallback=size >= _LEAST_SIZE_WITH_BYTES,
                 character_coverage=0.9995 if size >= _LEAST_SIZE_WITH_BYTES else 1.0,
                 normalization_rule_name="identity",
-                control_symbols=[_TURN],
+                control_symbols=[TURN],
                 bos_id=BOS,
                 pad_id=PAD,
                 eos_id=EOS,

@@ -1,0 +1,71 @@
+"""The flags and the inputs that `summarize`, `explain` and `export` share."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import fields
+from typing import TYPE_CHECKING
+
+from fairseq_negsum.cli import arguments
+from fairseq_negsum.corpus.records import Failure, Record, try_records
+from fairseq_negsum.inference.options import LONG_INPUTS, Options
+
+if TYPE_CHECKING:
+    from fairseq_negsum.inference.loading import Engine
+
+
+def add_decoding(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
+    """Returns BART's group."""
+    switch, positive = argparse.BooleanOptionalAction, arguments.whole_number(1)
+    group = parser.add_argument_group("an extractor's decoding")
+    group.add_argument("--max-words", type=positive, metavar="N")
+    group.add_argument("--max-edus", type=positive, metavar="N")
+    group.add_argument("--grammatical", action=switch, help="take along the clauses that a chosen one needs")
+    group.add_argument("--trigram-blocking", action=switch, help="skip a clause that repeats three words in a row")
+    group = parser.add_argument_group("BART's decoding")
+    group.add_argument("--beam", type=positive, metavar="N", help="1 is greedy")
+    group.add_argument("--lenpen", type=float, metavar="X", help="higher gives longer summaries")
+    group.add_argument("--min-len", type=arguments.whole_number(0), metavar="TOKENS")
+    group.add_argument("--max-len", type=arguments.whole_number(2), metavar="TOKENS")
+    group.add_argument("--no-repeat-ngram-size", type=arguments.whole_number(0), metavar="N")
+    return group
+
+
+def add_model_and_inputs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files",
+        nargs="*",
+        default=["-"],
+        metavar="FILE",
+        help="chats, articles, corpora or folders (default: -, standard input)",
+    )
+    parser.add_argument(
+        "--model",
+        metavar="M",
+        help="a model folder, a checkpoint or a Hugging Face BART (default: the bundled extractor)",
+    )
+    parser.add_argument("--kind", choices=("dialogue", "article"), help="default: told from each input")
+    parser.add_argument("--limit", type=arguments.whole_number(1), metavar="N", help="only the first N inputs")
+    arguments.add_device(parser)
+    add_decoding(parser).add_argument(
+        "--long-inputs",
+        choices=LONG_INPUTS,
+        help="beyond BART's limit: let the extractor choose what it reads, summarize in parts (the default), or cut",
+    )
+    arguments.add_fields(parser)
+
+
+def options(args: argparse.Namespace) -> Options:
+    return Options(**{field.name: getattr(args, field.name, None) for field in fields(Options)})
+
+
+def inputs(args: argparse.Namespace) -> Iterator[Record | Failure]:
+    for file in args.files:
+        yield from try_records(file, arguments.fields(args), prefer=args.kind or "dialogue")
+
+
+def engine(args: argparse.Namespace) -> "Engine":
+    from fairseq_negsum.inference.loading import load_engine
+
+    loaded = load_engine(args.model, arguments.device(args))
+    options(args).require_among(loaded.options, loaded.name)
+    return loaded

@@ -1,0 +1,83 @@
+"""`negsum summarize`."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from fairseq_negsum.cli import arguments, decoding
+from fairseq_negsum.corpus.records import Failure, Record
+from fairseq_negsum.errors import NegsumError, first_line
+from fairseq_negsum.inference.options import Options
+from fairseq_negsum.inference.summary import Summary
+from fairseq_negsum.parallel import ready_chunks
+
+if TYPE_CHECKING:
+    from fairseq_negsum.inference.loading import Engine
+
+logger = logging.getLogger(__name__)
+
+
+def add_command(commands: arguments.Commands) -> None:
+    parser = arguments.new_command(
+        commands,
+        "summarize",
+        "print one line for each chat or article, in input order",
+        "negsum summarize article.txt --max-words 60\n  negsum summarize chats.csv --model my-model --json",
+        _run,
+    )
+    parser.add_argument("--json", action="store_true", help="one object a line: id, summary, and an extract's spans")
+    decoding.add_model_and_inputs(parser)
+
+
+def _run(args: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
+    options, engine = decoding.options(args), cache(lambda: decoding.engine(args))
+    count = failed = 0
+    with tqdm(desc="summarized", unit=" inputs", delay=3, leave=False) as progress:
+        for chunk in ready_chunks(islice(decoding.inputs(args), args.limit), 64):
+            while chunk:
+                # The model is loaded for the first input that can be read, so that a mistyped name fails at once.
+                size = 1 if isinstance(chunk[0], Failure) else engine().inputs_at_once
+                batch, chunk = chunk[:size], chunk[size:]
+                records = [item for item in batch if isinstance(item, Record)]
+                results = iter(_attempt(engine(), records, options) if records else [])
+                progress.clear()
+                for item in batch:
+                    result = item.error if isinstance(item, Failure) else next(results)
+                    count, failed = count + 1, failed + isinstance(result, NegsumError)
+                    _print(item, result, args.json)
+                sys.stdout.flush()
+                progress.update(len(batch))
+    if not count:
+        raise NegsumError(f"{', '.join(args.files)}: there is nothing to summarize")
+    arguments.require_no_failure(failed, count)
+
+
+def _attempt(engine: "Engine", records: Sequence[Record], options: Options) -> list[Summary | NegsumError]:
+    """Where a batch fails, each of its inputs is tried alone."""
+    try:
+        return list(engine.summarize(records, options))
+    except (NegsumError, RuntimeError, MemoryError) as error:
+        if len(records) > 1:
+            return [result for record in records for result in _attempt(engine, [record], options)]
+        return [error if isinstance(error, NegsumError) else NegsumError(f"{records[0].place}: {first_line(error)}")]
+
+
+def _print(item: Record | Failure, result: Summary | NegsumError, as_json: bool) -> None:
+    line: dict[str, Any] = {"id": item.id, "summary": ""}
+    if isinstance(result, NegsumError):
+        logger.error("%s", result)
+        line["error"] = str(result)
+    else:
+        line["summary"] = result.summary
+        if result.spans is not None and isinstance(item, Record):
+            line |= {"spans": result.spans} | ({"text": item.text} if item.is_converted else {})
+    if as_json:
+        arguments.print_json(line)
+    else:
+        print(line["summary"])

@@ -1,0 +1,1 @@
+"""Model folders, `Summarizer` and explanations. Only loading a checkpoint needs fairseq."""

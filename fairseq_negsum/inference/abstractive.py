@@ -1,0 +1,119 @@
+"""Summarizes with BART. An input beyond its limit is read in parts, or as the extractor shortens it."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+from fairseq_negsum.corpus.records import Kind, Record
+from fairseq_negsum.corpus.turns import Turn, fold_spaces, source_text
+from fairseq_negsum.discourse.plain_text import plain_text
+from fairseq_negsum.inference.bart import Bart
+from fairseq_negsum.inference.extractive import Extractive
+from fairseq_negsum.inference.options import BART_OPTIONS, LongInputs, Options
+from fairseq_negsum.inference.summary import Summary
+from fairseq_negsum.metrics.sentences import real_sentences
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_LONG_INPUTS: LongInputs = "parts"
+
+
+@dataclass(frozen=True)
+class Part:
+    """What BART reads at once: turns, or an article's sentences as turns with no speaker."""
+
+    kind: Kind
+    turns: Sequence[Turn]
+
+    def source(self, without: int | None = None) -> str:
+        turns = [turn for number, turn in enumerate(self.turns) if number != without]
+        return source_text(turns) if self.kind == "dialogue" else " ".join(turn.text for turn in turns)
+
+
+class Abstractive:
+    name, options, inputs_at_once = "BART", BART_OPTIONS, 64
+
+    def __init__(self, bart: Bart, load_extractor: Callable[[], Extractive]) -> None:
+        self.bart, self._extractor = bart, cache(load_extractor)
+
+    def summarize(self, records: Sequence[Record], options: Options) -> list[Summary]:
+        parts = [self.parts(record, options) for record in records]
+        texts = iter(self.bart.generate([part.source() for own in parts for part in own], options))
+        return [
+            Summary(summary=" ".join(filter(None, islice(texts, len(own)))), kind=options.kind or record.kind)
+            for record, own in zip(records, parts, strict=True)
+        ]
+
+    def parts(self, record: Record, options: Options) -> list[Part]:
+        """None for a blank input."""
+        kind, room = options.kind or record.kind, self.bart.room
+        whole = Part(kind, record.turns if kind == "dialogue" else _sentences(record.text))
+        if not any(turn.text for turn in whole.turns):
+            return []
+        if (length := self.bart.lengths([whole.source()])[0]) <= room:
+            return [whole]
+        parts, how = self._split(whole), options.long_inputs or DEFAULT_LONG_INPUTS
+        done = f"it is summarized in {len(parts)} parts"
+        if how == "truncate":
+            parts, done = [next(self._packed(whole, room))], "only its beginning is summarized"
+        elif how == "extract":
+            parts, done = [self._shortened(record, kind)], "BART reads the sentences that the extractor chooses"
+        logger.warning(
+            "%s: %d tokens are more than BART's %d, so %s (see --long-inputs)", record.place, length, room, done
+        )
+        return parts
+
+    def _split(self, whole: Part) -> list[Part]:
+        """Into parts of about one size, so that the last is no stub."""
+        parts = list(self._packed(whole, self.bart.room))
+        share = sum(self.bart.lengths([part.source() for part in parts])) // len(parts)
+        for room in range(share, self.bart.room, max(1, (self.bart.room - share) // 3)):
+            if len(even := list(self._packed(whole, room))) == len(parts):
+                return even
+        return parts
+
+    def _packed(self, whole: Part, room: int) -> Iterator[Part]:
+        turns: list[Turn] = []
+        used = 0
+        for turn, length in self._fitting(whole.turns, room):
+            if turns and used + length > room:
+                yield Part(whole.kind, turns)
+                turns, used = [], 0
+            turns.append(turn)
+            used += length
+        yield Part(whole.kind, turns)
+
+    def _fitting(self, turns: Sequence[Turn], room: int) -> Iterator[tuple[Turn, int]]:
+        """Each turn and its length with a separator. One that is too long is cut at its sentences, or else in half."""
+        for turn, length in zip(turns, self.bart.lengths(list(map(str, turns))), strict=True):
+            if length < room or len(turn.text) < 2:
+                yield turn, length + 1
+                continue
+            texts = [sentence.text for sentence in _sentences(turn.text)]
+            pieces = min(len(texts), length // room + 1)
+            if pieces > 1:
+                texts = [
+                    " ".join(texts[n * len(texts) // pieces : (n + 1) * len(texts) // pieces]) for n in range(pieces)
+                ]
+            else:
+                middle = turn.text.rfind(" ", len(turn.text) // 4, len(turn.text) // 2) + 1 or len(turn.text) // 2
+                texts = [turn.text[:middle].rstrip(), turn.text[middle:]]
+            yield from self._fitting([Turn(turn.speaker, text) for text in texts], room)
+
+    def _shortened(self, record: Record, kind: Kind) -> Part:
+        """As many of the extractor's words as fit."""
+        extractor = self._extractor()
+        scored, words = extractor.score(record, kind), self.bart.room * 3 // 4
+        while True:
+            chosen = extractor.choose(scored, Options(max_words=words, grammatical=True))
+            turns = [Turn(turn.speaker, fold_spaces(turn.text)) for turn in scored.turns(chosen)]
+            part = Part(kind, turns if kind == "dialogue" else _sentences(source_text(turns)))
+            if words == 1 or self.bart.lengths([part.source()])[0] <= self.bart.room:
+                return part
+            words = max(1, words * 9 // 10)
+
+
+def _sentences(text: str) -> list[Turn]:
+    return [Turn("", sentence.strip()) for sentence in real_sentences(plain_text(text).text) if sentence.strip()]

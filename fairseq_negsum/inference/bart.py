@@ -1,0 +1,96 @@
+"""A Hugging Face BART: from source texts to summaries, and to the likelihood of a given summary."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from fairseq_negsum.corpus.turns import fold_spaces
+from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.hub import load_bart
+from fairseq_negsum.inference.options import Options
+
+_TOKENS_AT_ONCE = {"cpu": 2048, "cuda": 8192}
+_USUAL_MAX_LEN = 100
+
+
+def set_generation(config: Any, options: Options, positions: int) -> None:
+    """fairseq's settings in transformers' terms, which count the decoder's start token and the end token too."""
+    settings = {
+        "num_beams": options.beam,
+        "length_penalty": options.lenpen,
+        "no_repeat_ngram_size": options.no_repeat_ngram_size,
+        "min_length": None if options.min_len is None else options.min_len + 1,
+        "max_length": None if options.max_len is None else options.max_len + 2,
+    }
+    for name, value in settings.items():
+        if value is not None:
+            setattr(config, name, value)
+    if options.max_len is None:
+        config.max_length = max(config.max_length or _USUAL_MAX_LEN + 2, (config.min_length or 0) + 1)
+    config.max_length = min(config.max_length, positions)
+    config.min_length = min(config.min_length or 0, config.max_length - 1)
+    if (config.num_beams or 1) == 1:
+        config.length_penalty, config.early_stopping = None, None
+
+
+class Bart:
+    def __init__(self, name: str, device: torch.device) -> None:
+        model, tokenizer = load_bart(name)
+        self._model, self._device = model.to(device).eval(), device
+        self._tokenizer = tokenizer.backend_tokenizer
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._tokenizer.encode_special_tokens = True  # Text such as </s> stays text.
+        config = self._model.config
+        if None in (config.bos_token_id, config.eos_token_id, config.pad_token_id):
+            raise NegsumError(f"{name}: its configuration lacks the id of its start, end or padding token")
+        self.room: int = config.max_position_embeddings - 2
+        """How many tokens of a source it reads."""
+
+    def lengths(self, texts: Sequence[str]) -> list[int]:
+        return [len(encoding) for encoding in self._tokenizer.encode_batch(list(texts), add_special_tokens=False)]
+
+    @torch.inference_mode()
+    def generate(self, sources: Sequence[str], options: Options) -> list[str]:
+        config = copy.deepcopy(self._model.generation_config)
+        set_generation(config, options, self.room + 2)
+        summaries = [""] * len(sources)
+        for numbers, inputs in self._batches(sources):
+            for number, ids in zip(numbers, self._model.generate(**inputs, generation_config=config), strict=True):
+                summaries[number] = fold_spaces(self._tokenizer.decode(ids.tolist(), skip_special_tokens=True))
+        return summaries
+
+    @torch.inference_mode()
+    def log_likelihoods(self, sources: Sequence[str], summary: str) -> Iterator[tuple[int, Tensor]]:
+        """For each source, in any order: its number, and the log-probability of each token of the summary."""
+        config = self._model.config
+        target = torch.tensor([config.eos_token_id, *self._ids(summary)[:-1]], device=self._device)
+        for numbers, inputs in self._batches(sources):
+            logits = self._model(**inputs, decoder_input_ids=target[:-1].expand(len(numbers), -1)).logits
+            for number, row in zip(numbers, logits, strict=True):
+                yield number, row.log_softmax(dim=1).gather(1, target[1:, None])[1:, 0].cpu()
+
+    def token_ends(self, summary: str) -> list[int]:
+        """Where each of those tokens ends in the summary."""
+        return [end for _, end in self._tokenizer.encode(summary, add_special_tokens=False).offsets][: self.room]
+
+    def _ids(self, text: str) -> list[int]:
+        ids = self._tokenizer.encode(text, add_special_tokens=False).ids[: self.room]
+        return [self._model.config.bos_token_id, *ids, self._model.config.eos_token_id]
+
+    def _batches(self, sources: Sequence[str]) -> Iterator[tuple[list[int], dict[str, Tensor]]]:
+        """Sorted by length, for little padding."""
+        ids = [torch.tensor(self._ids(source)) for source in sources]
+        waiting = sorted(range(len(ids)), key=lambda number: -len(ids[number]))
+        while waiting:
+            size = max(1, min(32, _TOKENS_AT_ONCE.get(self._device.type, 2048) // len(ids[waiting[0]])))
+            numbers, waiting = waiting[:size], waiting[size:]
+            inputs = {
+                "input_ids": pad_sequence([ids[n] for n in numbers], True, self._model.config.pad_token_id),
+                "attention_mask": pad_sequence([torch.ones_like(ids[n]) for n in numbers], True),
+            }
+            yield numbers, {name: tensor.to(self._device) for name, tensor in inputs.items()}

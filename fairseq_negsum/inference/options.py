@@ -1,0 +1,70 @@
+"""How a summary is to be made. Light, so that the command line can use it before anything is loaded."""
+
+import math
+from dataclasses import dataclass, fields
+from typing import Any, Literal, TypedDict
+
+from fairseq_negsum.corpus.records import Kind
+from fairseq_negsum.errors import NegsumError
+
+LongInputs = Literal["extract", "parts", "truncate"]
+LONG_INPUTS: tuple[LongInputs, ...] = ("extract", "parts", "truncate")
+EXTRACTOR_OPTIONS = ("max_words", "max_edus", "grammatical", "trigram_blocking")
+BART_OPTIONS = ("beam", "lenpen", "min_len", "max_len", "no_repeat_ngram_size", "long_inputs")
+_LEAST = {"max_words": 1, "max_edus": 1, "beam": 1, "min_len": 0, "max_len": 2, "no_repeat_ngram_size": 0}
+
+
+class OptionArguments(TypedDict, total=False):
+    """`Options` as keyword arguments."""
+
+    kind: Kind | None
+    max_words: int | None
+    max_edus: int | None
+    grammatical: bool | None
+    trigram_blocking: bool | None
+    beam: int | None
+    lenpen: float | None
+    min_len: int | None
+    max_len: int | None
+    no_repeat_ngram_size: int | None
+    long_inputs: LongInputs | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """None leaves a setting to the model. BART's lengths count tokens, as fairseq-generate's do."""
+
+    kind: Kind | None = None
+    max_words: int | None = None
+    max_edus: int | None = None
+    grammatical: bool | None = None
+    trigram_blocking: bool | None = None
+    beam: int | None = None
+    lenpen: float | None = None
+    min_len: int | None = None
+    max_len: int | None = None
+    no_repeat_ngram_size: int | None = None
+    long_inputs: LongInputs | None = None
+
+    def __post_init__(self) -> None:
+        for name, least in _LEAST.items():
+            if (value := getattr(self, name)) is not None and (not isinstance(value, int) or value < least):
+                raise NegsumError(f"{name} must be a whole number from {least}, not {value!r}")
+        for name, allowed in (("kind", ("dialogue", "article")), ("long_inputs", LONG_INPUTS)):
+            if getattr(self, name) not in (None, *allowed):
+                raise NegsumError(f"{name} must be one of {', '.join(allowed)}, not {getattr(self, name)!r}")
+        if self.lenpen is not None and not math.isfinite(self.lenpen):
+            raise NegsumError(f"lenpen must be a finite number, not {self.lenpen}")
+        if self.min_len and self.max_len and self.min_len > self.max_len:
+            raise NegsumError(f"min_len ({self.min_len}) must not be above max_len ({self.max_len})")
+
+    def given(self) -> dict[str, Any]:
+        return {field.name: value for field in fields(self) if (value := getattr(self, field.name)) is not None}
+
+    def require_among(self, names: tuple[str, ...], model: str) -> None:
+        """An option that would do nothing is an error."""
+        for name in self.given().keys() - {"kind", *names}:
+            raise NegsumError(
+                f"--{name.replace('_', '-')} does not apply to {model}, whose options are "
+                + ", ".join(f"--{other.replace('_', '-')}" for other in names)
+            )
