@@ -7,11 +7,34 @@ if TYPE_CHECKING:
     from fairseq_negsum.errors import NegsumError
     from fairseq_negsum.inference.summarizer import Summarizer
     from fairseq_negsum.inference.summary import Summary
+    from fairseq_negsum.metrics.comparison import Comparison, compare
+    from fairseq_negsum.metrics.results import Score, Scores
+    from fairseq_negsum.metrics.scoring import score
 
 __version__ = "0.1.0"
-__all__ = ["NegsumError", "Summarizer", "Summary", "__version__", "register"]
+__all__ = [
+    "Comparison",
+    "NegsumError",
+    "Score",
+    "Scores",
+    "Summarizer",
+    "Summary",
+    "__version__",
+    "compare",
+    "register",
+    "score",
+]
 
-_MODULES = {"NegsumError": "errors", "Summarizer": "inference.summarizer", "Summary": "inference.summary"}
+_MODULES = {
+    "Comparison": "metrics.comparison",
+    "NegsumError": "errors",
+    "Score": "metrics.results",
+    "Scores": "metrics.results",
+    "Summarizer": "inference.summarizer",
+    "Summary": "inference.summary",
+    "compare": "metrics.comparison",
+    "score": "metrics.scoring",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -48,3 +48,8 @@ def load_tokenizer(name: str) -> Any:
             f"{name}: it has no tokenizer of the fast kind (tokenizer.json, or vocab.json and merges.txt)"
         )
     return tokenizer
+
+
+def public_name(name: str) -> str:
+    """For signatures and cards: a hub's name as it is, but of a folder only its last part."""
+    return Path(name).resolve().name if Path(name).is_dir() else name

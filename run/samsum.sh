@@ -9,15 +9,13 @@
 #   PRESET=cpu        BART-base, one epoch over 1,000 dialogues
 #   ARMS="none noun-drop salient-drop"   the values of --cues to train
 #   SPLIT=test        the split to score, or valid
+#   METRICS=rouge     or, as in the paper, rouge,bertscore,questeval
 #   SEED=1
 #   PRETRAINED=NAME   another BART than the preset's
 set -euo pipefail
 
-if [[ $# -eq 0 || $1 == -* ]]; then
-    sed -n '2,/^set /s/^# \?//p' "$0"
-    [[ ${1:-} == -h || ${1:-} == --help ]] && exit 0 || exit 2
-fi
-fail() { echo "run/samsum.sh: $*" >&2; exit 1; }
+source "$(dirname "$0")/common.sh"
+show_usage_if_asked "$@"
 
 preset=${PRESET:-paper} split=${SPLIT:-test}
 read -ra arms <<<"${ARMS:-none noun-drop salient-drop}"
@@ -65,20 +63,13 @@ done
 
 source "$(dirname "$0")/env.sh"
 plugin=(--user-dir "$NEGSUM_ROOT/fairseq_negsum" "${device[@]}")
-if [[ $preset != cpu && " $* " != *" --cpu "* ]] && ! python -c 'import torch; exit(not torch.cuda.is_available())'; then
-    fail "PRESET=$preset needs a GPU, and torch finds none. Use PRESET=cpu"
-fi
-
-# Finished steps are not repeated, so one folder must not mix the results of different settings.
-settings="$(realpath "$samsum") $pretrained ${train[*]} $*"
-mkdir -p "$out"
-[[ -f $out/settings.txt ]] || echo "$settings" >"$out/settings.txt"
-[[ $(<"$out/settings.txt") == "$settings" ]] || fail "$out holds a run with other settings. Name another folder"
+[[ $preset == cpu ]] || require_gpu "$@"
+claim_folder "$out" "$(checksum "$samsum"/{train,val,test}.json) $pretrained ${train[*]} $*"
 
 data=$out/data
 [[ -f $data/manifest.json ]] || negsum prepare dialogues --pretrained "$pretrained" --out "$data" "${limits[@]}" \
     --train "$samsum/train.json" --valid "$samsum/val.json" --test "$samsum/test.json"
-arch=$(python -c 'import json, sys; print(json.load(sys.stdin)["pretrained"]["arch"])' <"$data/manifest.json")
+arch=$(manifest "$data" pretrained arch)
 
 for cues in "${arms[@]}"; do
     arm=$out/$cues
@@ -89,20 +80,12 @@ for cues in "${arms[@]}"; do
         mv "$arm/checkpoints/$keep" "$arm/model.pt"
     fi
     rm -rf "$arm/checkpoints"
-    if [[ ! -f $arm/$split.txt ]]; then
-        echo "Decoding the $split split with $arm/model.pt" >&2
-        fairseq-generate "$data" "${plugin[@]}" --task negcue_summarization --path "$arm/model.pt" \
-            --gen-subset "$split" "${decode[@]}" >"$arm/$split.partial"
-        mv "$arm/$split.partial" "$arm/$split.txt"
-    fi
+    echo "Decoding the $split split with $arm/model.pt" >&2
+    once "$arm/$split.txt" fairseq-generate "$data" "${plugin[@]}" --task negcue_summarization \
+        --path "$arm/model.pt" --gen-subset "$split" "${decode[@]}"
 done
 
-negsum lead "$data/$split.jsonl" >"$out/lead3.$split.txt"
-{
-    echo "Lead-3"
-    negsum score --hypotheses "$out/lead3.$split.txt" --references "$data/$split.jsonl"
-    for cues in "${arms[@]}"; do
-        printf '\nBART, --cues %s\n' "$cues"
-        negsum score --hypotheses "$out/$cues/$split.txt" --references "$data/$split.jsonl"
-    done
-} | tee "$out/scores.$split.txt"
+systems=()
+for cues in "${arms[@]}"; do systems+=("BART (cues: $cues)=$out/$cues/$split.txt"); done
+negsum compare --references "$data/$split.jsonl" --metrics "${METRICS:-rouge}" --page "$out/scores.$split.html" \
+    "${systems[@]}" | tee "$out/scores.$split.txt"

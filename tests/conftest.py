@@ -5,8 +5,8 @@ import pytest
 from hypothesis import settings
 
 from fairseq_negsum.cli import main
-from tests.support import tiny
-from tests.support.commands import Result, words
+from tests.support import documents, tiny
+from tests.support.commands import Result, fairseq, words
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
@@ -21,18 +21,26 @@ def negsum(capsys):
         status = main(words(*arguments))
         captured = capsys.readouterr()
         result = Result(status, captured.err if status else captured.out)
-        result.messages = captured.err
+        result.printed, result.messages = captured.out, captured.err
         return result
 
     return run
 
 
 @pytest.fixture(scope="session")
-def samsum():
-    folder = Path(os.environ.get("NEGSUM_DATA", ""), "samsum")
-    if "NEGSUM_DATA" not in os.environ or not folder.is_dir():
-        pytest.skip("needs the real SAMSum: set NEGSUM_DATA to a folder that holds samsum/")
-    return folder
+def real_data():
+    def find(name):
+        folder = Path(os.environ.get("NEGSUM_DATA", ""), name)
+        if "NEGSUM_DATA" not in os.environ or not folder.is_dir():
+            pytest.skip(f"needs real data: set NEGSUM_DATA to a folder that holds {name}/")
+        return folder
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def samsum(real_data):
+    return real_data("samsum")
 
 
 @pytest.fixture(scope="session")
@@ -72,3 +80,59 @@ def bart_data(tmp_path_factory, splits, huggingface_bart):
 @pytest.fixture(scope="session")
 def pretrained(bart_data):
     return ("--arch bart_base --finetune-from-model", bart_data / "pretrained.pt")
+
+
+@pytest.fixture(scope="session")
+def trained_bart(tmp_path_factory, splits, huggingface_bart):
+    """A folder with `data`, the checkpoint `checkpoint_last.pt` and its export `model`."""
+    out = tmp_path_factory.mktemp("trained-bart")
+    assert (
+        main(words("prepare dialogues", *splits, "--cues none --pretrained", huggingface_bart, "--out", out / "data"))
+        == 0
+    )
+    start = ("--arch bart_base --finetune-from-model", out / "data" / "pretrained.pt")
+    tiny.train(
+        out / "data",
+        out,
+        *start,
+        "--cues none --batch-size 16 --max-epoch 20 --dropout 0 --save-interval 20 --validate-interval 20",
+    ).ok()
+    assert main(words("export", out / "checkpoint_last.pt", "--out", out / "model")) == 0
+    return out
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    return documents.save_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def articles(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("articles")
+    for seed, (name, count) in enumerate({"train": 64, "valid": 8, "test": 8}.items()):
+        documents.write_lines(folder / f"{name}.jsonl", documents.reports(count, seed))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def article_splits(articles):
+    return [part for name in ("train", "valid", "test") for part in (f"--{name}", articles / f"{name}.jsonl")]
+
+
+@pytest.fixture(scope="session")
+def graph_data(tmp_path_factory, article_splits, encoder):
+    out = tmp_path_factory.mktemp("graphs") / "data"
+    assert main(words("prepare documents", *article_splits, "--workers 1 --encoder", encoder, "--out", out)) == 0
+    return out
+
+
+@pytest.fixture(scope="session")
+def trained_extractor(tmp_path_factory, graph_data):
+    """A folder with the checkpoint `checkpoint_last.pt`, its export `model`, and `train.log`."""
+    out = tmp_path_factory.mktemp("trained-extractor")
+    result = fairseq(
+        "train", graph_data, documents.EXTRACTOR, "--max-epoch 5 --eval-rouge --max-edus 1 --save-dir", out
+    )
+    (out / "train.log").write_text(result.ok().output)
+    assert main(words("export", out / "checkpoint_last.pt", "--max-edus 1 --no-grammatical --out", out / "model")) == 0
+    return out

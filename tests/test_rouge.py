@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairseq_negsum.corpus.summaries import pair_summaries, read_hypotheses, read_references
-from fairseq_negsum.metrics.corpus_rouge import bootstrap_interval
+from fairseq_negsum.corpus.summaries import in_order_of, read_hypotheses, read_references
 from fairseq_negsum.metrics.porter import stem
 from fairseq_negsum.metrics.rouge import MEASURES, score_pair
 from fairseq_negsum.metrics.sentences import real_sentences
+from fairseq_negsum.metrics.statistics import bootstrap_interval
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,8 @@ def test_the_interval_is_about_two_standard_errors_wide_each_way():
 @pytest.mark.parametrize("system", ["multiview_bart", "structure_aware_baseline_bart"])
 def test_every_pair_equals_files2rouge(samsum, system):
     outputs = samsum / "outputs"
-    pairs = pair_summaries(read_hypotheses(str(outputs / f"{system}.txt")), read_references(str(samsum / "test.json")))
+    hypotheses, references = read_hypotheses(str(outputs / f"{system}.txt")), read_references(str(samsum / "test.json"))
+    pairs = list(zip(in_order_of(references, hypotheses, hypotheses.texts), references.texts, strict=True))
     ours = [[scores[measure].f for measure in MEASURES[:3]] for scores in (score_pair(*pair) for pair in pairs)]
     # The script rounds precision and recall to five places before it computes F, and then F.
     np.testing.assert_allclose(ours, np.loadtxt(outputs / f"{system}.rouge155.tsv", skiprows=1), rtol=0, atol=1.5e-5)

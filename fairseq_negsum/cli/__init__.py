@@ -11,6 +11,7 @@ from fairseq_negsum import __version__
 from fairseq_negsum.cli import (
     annotate,
     baseline,
+    compare,
     demo,
     explain,
     export,
@@ -19,6 +20,7 @@ from fairseq_negsum.cli import (
     prepare,
     score,
     setup,
+    study,
     summarize,
 )
 from fairseq_negsum.errors import NegsumError, ReportedError
@@ -32,7 +34,21 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"negsum {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (setup, demo, summarize, explain, prepare, negatives, annotate, export, lead, baseline, score):
+    for command in (
+        setup,
+        demo,
+        summarize,
+        explain,
+        prepare,
+        negatives,
+        annotate,
+        export,
+        lead,
+        baseline,
+        score,
+        compare,
+        study,
+    ):
         command.add_command(commands)
     return parser
 

@@ -3,27 +3,24 @@
 import argparse
 
 from fairseq_negsum.cli import arguments
-from fairseq_negsum.corpus.dialogues import read_dialogues
+from fairseq_negsum.corpus.records import read_records
+from fairseq_negsum.metrics.lead import lead
 
 
 def add_command(commands: arguments.Commands) -> None:
     parser = arguments.new_command(
         commands,
         "lead",
-        "print each dialogue's first turns on one line: the Lead-3 baseline",
+        "print each dialogue's first turns, or article's first sentences, on one line: the Lead-3 baseline",
         "negsum lead test.json | negsum score --hypotheses - --references test.json",
         _run,
     )
-    parser.add_argument("file", metavar="FILE", help=arguments.DIALOGUE_FILE)
-    parser.add_argument("--turns", type=arguments.whole_number(1), default=3, metavar="N", help="default: 3")
+    parser.add_argument("file", metavar="FILE", help="a corpus, a chat, an article, a folder, or - for standard input")
+    parser.add_argument("--count", type=arguments.whole_number(1), default=3, metavar="N", help="default: 3")
     parser.add_argument("--json", action="store_true", help="one object a line: id, summary")
     arguments.add_fields(parser)
 
 
 def _run(args: argparse.Namespace) -> None:
-    for dialogue in read_dialogues(args.file, arguments.fields(args)):
-        summary = " ".join(map(str, dialogue.turns[: args.turns]))
-        if args.json:
-            arguments.print_json({"id": dialogue.id, "summary": summary})
-        else:
-            print(summary)
+    for record in read_records(args.file, arguments.fields(args)):
+        arguments.print_summary(record.id, lead(record, args.count), args.json)

@@ -1,5 +1,6 @@
 """The usual names of a corpus's fields, in order of preference, and the user's own."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fairseq_negsum.corpus.row import field_names
@@ -34,11 +35,15 @@ class Fields:
     speaker: str | None = None
     turn_separator: str | None = None
 
+    def texts(self, prefer: str) -> Sequence[str]:
+        first, second = (DIALOGUE_FIELDS, ARTICLE_FIELDS)[:: 1 if prefer == "dialogue" else -1]
+        return field_names(self.text, (*first, *second, *OTHER_FIELDS))
+
     @property
     def expected(self) -> list[str]:
         """The names by which a table's header is known."""
         return [
-            *field_names(self.text, (*DIALOGUE_FIELDS, *ARTICLE_FIELDS, *OTHER_FIELDS)),
+            *self.texts("dialogue"),
             *field_names(self.summary, SUMMARY_FIELDS),
             *field_names(self.speaker, SPEAKER_FIELDS),
         ]

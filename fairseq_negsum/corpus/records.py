@@ -10,7 +10,6 @@ from fairseq_negsum.corpus.fields import (
     ARTICLE_FIELDS,
     AUTHOR_FIELDS,
     DIALOGUE_FIELDS,
-    OTHER_FIELDS,
     SAID_FIELDS,
     SPEAKER_FIELDS,
     SUMMARY_FIELDS,
@@ -84,11 +83,10 @@ def try_records(
     path: str, fields: Fields = USUAL_FIELDS, *, prefer: Kind = "dialogue", split: str | None = None
 ) -> Iterator[Record | Failure]:
     """`prefer` says which field counts where a row has both kinds, and `split` which member of an archive."""
-    first, second = (DIALOGUE_FIELDS, ARTICLE_FIELDS)[:: 1 if prefer == "dialogue" else -1]
-    texts = field_names(fields.text, (*first, *second, *OTHER_FIELDS))
+    texts = fields.texts(prefer)
     for position, rows in enumerate(group_messages(read_rows(path, fields.expected, split), fields, texts)):
         try:
-            yield _record(rows, position, fields, texts)
+            yield build_record(rows, position, fields, texts)
         except NegsumError as error:
             id_ = str(rows[0].fields.get("id") or position).encode(errors="replace").decode()
             yield Failure(id_, error)
@@ -96,7 +94,7 @@ def try_records(
 
 def text_record(text: str, position: int) -> Record:
     """A text from Python, read as if it were a file's."""
-    return _record([Row(f"text {position}", {"text": text}, is_whole_file=True)], position, USUAL_FIELDS, ["text"])
+    return build_record([Row(f"text {position}", {"text": text}, is_whole_file=True)], position, USUAL_FIELDS, ["text"])
 
 
 def require_summaries(path: str, fields: Fields, split: str | None) -> None:
@@ -110,22 +108,25 @@ def require_summaries(path: str, fields: Fields, split: str | None) -> None:
     row.require(field_names(fields.summary, SUMMARY_FIELDS), "--summary-field")
 
 
-def summary_text(row: Row, name: str) -> str:
-    """A list holds the summary's sentences. QMSum's summary is the first answer to a general query."""
+def summary_texts(row: Row, name: str) -> list[str]:
+    """One or more. A list under a plural name holds several summaries, and any other list one summary's sentences."""
     value = row.fields[name]
-    if name == "general_query_list" and isinstance(value, list):
+    if name == "general_query_list" and isinstance(value, list):  # QMSum's summary is the first answer.
         answer = value[0].get("answer") if value and isinstance(value[0], dict) else None
-        return Row(row.place, {"answer": answer}).text("answer").strip()
-    return "\n".join(row.texts(name)[: 1 if name in ("summaries", "references") else None]).strip()
+        return [Row(row.place, {"answer": answer}).text("answer").strip()]
+    if name == "summary1":  # As in DialogSum's test split.
+        return [row.text(other).strip() for other in row.fields if re.fullmatch(r"summary\d", other)]
+    texts = [text.strip() for text in row.texts(name)]
+    return (texts or [""]) if name in ("summaries", "references") else ["\n".join(texts)]
 
 
-def _record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequence[str]) -> Record:
+def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequence[str]) -> Record:
     row = rows[0]
     name = "text" if row.is_whole_file else row.require(texts, "--text-field")
     summary = None
     for other in rows:
         if not summary and (found := other.find(field_names(fields.summary, SUMMARY_FIELDS))):
-            summary = summary_text(other, found)
+            summary = summary_texts(other, found)[0]
     if fields.id and not row.is_whole_file:
         row.require(field_names(fields.id, ()), "--id-field")
     id_ = row.id(

@@ -31,7 +31,7 @@ def read_rows(path: str, expected: Sequence[str], split: str | None = None) -> I
             with open_source(file, split) as source:
                 yield from _rows(source, file, expected)
         except NegsumError as error:
-            yield Row(file, {}, problem=error)
+            yield Row(file, {"id": Path(file).stem}, problem=error)
 
 
 def _files(folder: Path) -> Iterator[str]:

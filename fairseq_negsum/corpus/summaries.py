@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
-from fairseq_negsum.corpus.fields import SUMMARY_FIELDS, USUAL_FIELDS
-from fairseq_negsum.corpus.records import summary_text
-from fairseq_negsum.corpus.row import field_names
+from fairseq_negsum.corpus.fields import SUMMARY_FIELDS, USUAL_FIELDS, Fields
+from fairseq_negsum.corpus.messages import CONVERSATION, group_messages
+from fairseq_negsum.corpus.records import Record, build_record, summary_texts
+from fairseq_negsum.corpus.row import ID_FIELDS, Row, field_names
 from fairseq_negsum.corpus.rows import read_rows
 from fairseq_negsum.corpus.sources import display_name
 from fairseq_negsum.corpus.text import split_lines
@@ -19,64 +22,89 @@ _TARGET_LINE = re.compile(r"^T-(\d+)\t(.*)$", re.MULTILINE)
 _FAIRSEQ_OUTPUT = re.compile(r"^[STHDP]-\d+\t|^\d{4}-\d\d-\d\d \S+ \| [A-Z]+ \| fairseq", re.MULTILINE)
 
 
+T = TypeVar("T")
+
+
 @dataclass(frozen=True)
 class Summaries:
     file: str
-    texts: list[str]
+    alternatives: list[list[str]]
+    """For each example one summary, or several references."""
     ids: list[str] | None = None
     """None unless every summary has one."""
+    records: list[Record] | None = None
+    """Where the file is a corpus, with the sources."""
+
+    @property
+    def texts(self) -> list[str]:
+        return [own[0] for own in self.alternatives]
 
 
 def read_hypotheses(path: str, field: str | None = None) -> Summaries:
     """fairseq's output, one summary a line, or a structured file."""
-    return _read(path, field, _HYPOTHESIS_FIELDS, "--hypothesis-field", _HYPOTHESIS_LINE, "D")
+    names = field_names(field, _HYPOTHESIS_FIELDS)
+    rows = list(read_rows(path, [*names, *USUAL_FIELDS.expected]))
+    return _of_rows(path, rows, names, "--hypothesis-field", _HYPOTHESIS_LINE, "D", ID_FIELDS)
 
 
-def read_references(path: str, field: str | None = None) -> Summaries:
+def read_references(path: str, fields: Fields = USUAL_FIELDS) -> Summaries:
     """A corpus, one summary a line, or the `T-` lines of fairseq's output."""
-    return _read(path, field, SUMMARY_FIELDS, "--summary-field", _TARGET_LINE, "T")
+    names, texts = field_names(fields.summary, SUMMARY_FIELDS), fields.texts("dialogue")
+    groups = list(group_messages(read_rows(path, fields.expected), fields, texts))
+    # A conversation's summary may stand in any one of its rows.
+    rows = [next((row for row in own if (name := row.find(names)) and row.fields[name]), own[0]) for own in groups]
+    ids = (CONVERSATION, *field_names(fields.id, ID_FIELDS))
+    summaries = _of_rows(path, rows, names, "--summary-field", _TARGET_LINE, "T", ids)
+    if any(row.is_whole_file or row.find(texts) in (None, row.find(names)) for row in rows):
+        return summaries
+    return replace(summaries, records=[build_record(own, n, fields, texts) for n, own in enumerate(groups)])
 
 
-def pair_summaries(hypotheses: Summaries, references: Summaries) -> list[tuple[str, str]]:
-    """(hypothesis, reference) in the references' order: by id where both have ids, else by position."""
-    if len(hypotheses.texts) != len(references.texts):
+def in_order_of(references: Summaries, other: Summaries, items: Sequence[T]) -> list[T]:
+    """`items` belong to `other`. They are matched by id where both files have ids, else by position."""
+    sizes = f"{other.file} has {len(items):,} summaries, but {references.file} has {len(references.alternatives):,}"
+    if len(items) != len(references.alternatives):
         raise NegsumError(
-            f"{hypotheses.file} has {len(hypotheses.texts):,} summaries, but {references.file} has "
-            f"{len(references.texts):,}. If `prepare` skipped or limited records, use the references that it "
-            "wrote into the prepared folder, such as test.jsonl"
+            f"{sizes}. If `prepare` skipped or limited records, use the references that it wrote into the "
+            "prepared folder, such as test.jsonl"
         )
-    if hypotheses.ids is None or references.ids is None or hypotheses.ids == references.ids:
-        return list(zip(hypotheses.texts, references.texts, strict=True))
-    for summaries in (hypotheses, references):
+    if other.ids is None or references.ids is None or other.ids == references.ids:
+        return list(items)
+    for summaries in (other, references):
         repeated, count = Counter(summaries.ids).most_common(1)[0]
         if count > 1:
             raise NegsumError(
-                f"{summaries.file}: id {repeated!r} stands {count} times, so {hypotheses.file} and "
-                f"{references.file} cannot be matched by id. Put both in the same order"
+                f"{summaries.file}: id {repeated!r} stands {count} times, so {other.file} and {references.file} "
+                f"({len(items):,} summaries each) cannot be matched by id. Put both in the same order"
             )
-    by_id = dict(zip(hypotheses.ids, hypotheses.texts, strict=True))
+    by_id = dict(zip(other.ids, items, strict=True))
     if missing := [id_ for id_ in references.ids if id_ not in by_id]:
         raise NegsumError(
-            f"{hypotheses.file} lacks {len(missing):,} of the {len(references.ids):,} ids in "
+            f"{other.file} ({len(items):,} summaries) lacks {len(missing):,} of the {len(references.ids):,} ids in "
             f"{references.file}, first {missing[0]!r}"
         )
-    return [(by_id[id_], text) for id_, text in zip(references.ids, references.texts, strict=True)]
+    return [by_id[id_] for id_ in references.ids]
 
 
-def _read(
-    path: str, field: str | None, usual: tuple[str, ...], flag: str, line: re.Pattern[str], letter: str
+def _of_rows(
+    path: str,
+    rows: Sequence[Row],
+    names: Sequence[str],
+    flag: str,
+    line: re.Pattern[str],
+    letter: str,
+    id_names: Sequence[str],
 ) -> Summaries:
-    name, names = display_name(path), field_names(field, usual)
-    rows = list(read_rows(path, [*names, *USUAL_FIELDS.expected]))
+    name = display_name(path)
     if len(rows) == 1 and rows[0].is_whole_file and not Path(path).is_dir():
         text = rows[0].text("text")
-        is_fairseq = _FAIRSEQ_OUTPUT.search(text)
-        summaries = Summaries(name, _fairseq_lines(text, name, line, letter) if is_fairseq else split_lines(text))
+        texts = _fairseq_lines(text, name, line, letter) if _FAIRSEQ_OUTPUT.search(text) else split_lines(text)
+        summaries = Summaries(name, [[text] for text in texts])
     else:
-        ids = [id_ for row in rows if (id_ := row.id()) is not None]
-        texts = [summary_text(row, "text" if row.is_whole_file else row.require(names, flag)) for row in rows]
-        summaries = Summaries(name, texts, ids if len(ids) == len(rows) else None)
-    if not summaries.texts:
+        ids = [id_ for row in rows if (id_ := row.id(id_names)) is not None]
+        found = [summary_texts(row, "text" if row.is_whole_file else row.require(names, flag)) for row in rows]
+        summaries = Summaries(name, found, ids if len(ids) == len(rows) else None)
+    if not summaries.alternatives:
         raise NegsumError(f"{name}: there is no summary in it")
     return summaries
 

@@ -1,4 +1,4 @@
-"""Every stage of the dialogue pipeline, on the bundled sample."""
+"""Every stage on the bundled sample."""
 
 import json
 import shlex
@@ -33,28 +33,35 @@ def run_demo(out: Path, pretrained: str) -> None:
     model = models / "checkpoint_best.pt"
     plugin = (data, "--user-dir", _SAMPLE.parent, "--task", "negcue_summarization")
 
-    announce("1 of 5: what the cues remove")
+    announce("1 of 7: what the cues remove")
     for cue in ("noun-drop", "salient-drop"):
         run("negsum", "negatives", train, "--cue", cue, "--limit", "1")
 
-    announce("2 of 5: prepare")
+    announce("2 of 7: prepare")
     splits = ("--train", train, "--valid", valid, "--test", test)
     run("negsum", "prepare", "dialogues", *splits, "--pretrained", pretrained, "--out", data)
 
-    announce("3 of 5: train, for 48 updates. On a CPU this takes some minutes")
+    announce("3 of 7: train, for 48 updates. On a CPU this takes some minutes")
     arch = json.loads((data / "manifest.json").read_bytes())["pretrained"]["arch"]
     start = ("--arch", arch, "--finetune-from-model", data / "pretrained.pt", "--save-dir", models)
     run("fairseq-train", *plugin, *start, *_TRAINING, log=out / "train.log")
 
-    announce("4 of 5: decode")
+    announce("4 of 7: decode")
     run("fairseq-generate", *plugin, "--path", model, *_DECODING, log=decoded)
 
-    announce("5 of 5: score")
-    run("negsum", "score", "--hypotheses", decoded, "--references", test)
+    announce("5 of 7: score")
+    run("negsum", "compare", "--references", test, f"BART={decoded}")
 
-    announce("To summarize your own chats, one a line with tabs between the turns")
-    command = ["fairseq-interactive", *plugin, "--path", model, *_DECODING]
-    print(f"$ {shlex.join(map(str, command))}", file=sys.stderr)
+    announce("6 of 7: export the model, and explain its summaries")
+    run("negsum", "export", model, "--out", out / "model")
+    run("negsum", "explain", test, "--model", out / "model", "--out", out / "dialogues.html")
+
+    announce("7 of 7: extract from an article, with the bundled extractor")
+    run("negsum", "explain", out / "article.txt", "--out", out / "article.html")
+    run("negsum", "summarize", out / "article.txt")
+
+    announce("To summarize your own chats")
+    print(f"$ negsum summarize chat.txt --model {shlex.quote(str(out / 'model'))}", file=sys.stderr)
 
     announce("Summaries of dialogues that the model has not seen")
     for dialogue, summary in zip(read_dialogues(str(test)), read_hypotheses(str(decoded)).texts, strict=True):
@@ -69,9 +76,9 @@ def _claim(out: Path) -> None:
             raise NegsumError(f"--out {out}: it is not empty, and not an earlier demo's. Choose a new folder")
         out.mkdir(parents=True, exist_ok=True)
         (out / _MARKER).write_text(
-            "Written by `negsum demo`, and safe to delete. The sample dialogues are model-written.\n"
+            "Written by `negsum demo`, and safe to delete. The sample dialogues and the article are model-written.\n"
         )
-        for sample in _SAMPLE.glob("*.json"):
+        for sample in (*_SAMPLE.glob("*.json"), _SAMPLE / "article.txt"):
             shutil.copyfile(sample, out / sample.name)
     except OSError as error:
         raise NegsumError(f"--out {out}: cannot be written ({error.strerror})") from error

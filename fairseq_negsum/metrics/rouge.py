@@ -1,9 +1,10 @@
 """ROUGE (Lin, 2004) for one pair, as ROUGE-1.5.5 computes it with files2rouge's options."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from itertools import chain, pairwise
+from collections.abc import Callable, Sequence
+from itertools import chain, pairwise, starmap
 from typing import NamedTuple
 
 from fairseq_negsum.metrics.porter import stem
@@ -32,29 +33,61 @@ def tokenize(text: str) -> list[str]:
     return [stem(word.lower()) for word in _WORD.findall(text)]
 
 
-def score_pair(hypothesis: str, reference: str) -> dict[str, Overlap]:
-    hypothesis_words, reference_words = tokenize(hypothesis), tokenize(reference)
-    scores = {
-        "rouge1": _overlap(hypothesis_words, reference_words),
-        "rouge2": _overlap(list(pairwise(hypothesis_words)), list(pairwise(reference_words))),
+def unicode_tokenize(text: str) -> list[str]:
+    """Runs of letters and digits in any script, and single characters in scripts that are written without blanks."""
+    import regex
+
+    single = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+    spaced = rf"[\p{{L}}\p{{N}}--[{single}]]"
+    pattern = rf"(?V1)[[{single}]&&[\p{{L}}\p{{N}}]]\p{{M}}*|{spaced}(?:{spaced}|\p{{M}})*"
+    words = regex.findall(pattern, unicodedata.normalize("NFKC", text).casefold())
+    return [stem(word) if word.isascii() else word for word in words]
+
+
+TOKENIZERS = {"rouge": tokenize, "unicode": unicode_tokenize}
+Counts = tuple[int, int, int]
+"""Hits, and the sizes of the hypothesis and of the reference."""
+
+
+def score_pair(
+    hypothesis: str, *references: str, tokenize: Callable[[str], list[str]] = tokenize, best: bool = False
+) -> dict[str, Overlap]:
+    """Several references' counts are pooled, as in ROUGE-1.5.5. With `best`, each measure takes the highest F."""
+
+    def analysed(text: str) -> tuple[list[str], list[list[str]], list[list[str]]]:
+        unsplit, split = (list(map(tokenize, rule(text))) for rule in (files2rouge_sentences, real_sentences))
+        return list(chain.from_iterable(unsplit)), unsplit, split
+
+    words, unsplit, split = analysed(hypothesis)
+    counts = [
+        (
+            _overlap(words, wanted),
+            _overlap(list(pairwise(words)), list(pairwise(wanted))),
+            _union_lcs(unsplit, wanted_unsplit),
+            _union_lcs(split, wanted_split),
+        )
+        for wanted, wanted_unsplit, wanted_split in map(analysed, references)
+    ]
+    return {
+        measure: max(starmap(Overlap.of, own), key=lambda o: o.f)
+        if best
+        else Overlap.of(*map(sum, zip(*own, strict=True)))
+        for measure, own in zip(MEASURES, zip(*counts, strict=True), strict=True)
     }
-    for measure, split in (("rougeL", files2rouge_sentences), ("rougeLsum", real_sentences)):
-        scores[measure] = _union_lcs(list(map(tokenize, split(hypothesis))), list(map(tokenize, split(reference))))
-    return scores
 
 
-def _overlap(hypothesis: Sequence[object], reference: Sequence[object]) -> Overlap:
-    return Overlap.of((Counter(hypothesis) & Counter(reference)).total(), len(hypothesis), len(reference))
+def _overlap(hypothesis: Sequence[object], reference: Sequence[object]) -> Counts:
+    return (Counter(hypothesis) & Counter(reference)).total(), len(hypothesis), len(reference)
 
 
-def _union_lcs(hypothesis: list[list[str]], reference: list[list[str]]) -> Overlap:
+def _union_lcs(hypothesis: list[list[str]], reference: list[list[str]]) -> Counts:
     """Summary-level LCS (section 3.2 of Lin's paper). A word of the hypothesis counts at most once."""
     matched: Counter[str] = Counter()
     for sentence in reference:
         positions = set(chain.from_iterable(_lcs_positions(sentence, other) for other in hypothesis))
         matched.update(sentence[position] for position in positions)
     available = Counter(chain.from_iterable(hypothesis))
-    return Overlap.of((matched & available).total(), available.total(), sum(map(len, reference)))
+    return (matched & available).total(), available.total(), sum(map(len, reference))
 
 
 def _lcs_positions(reference: list[str], hypothesis: list[str]) -> list[int]:

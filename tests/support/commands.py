@@ -23,7 +23,15 @@ ENVIRONMENT = os.environ | {
 
 # Importing torch and fairseq takes longer than a tiny run, so runs are forked from a process that has done it.
 _forks = multiprocessing.get_context("forkserver")
-_forks.set_forkserver_preload(["fairseq_cli.train", "fairseq_cli.generate", "torch._dynamo"])
+_forks.set_forkserver_preload(
+    [
+        "fairseq_cli.train",
+        "fairseq_cli.generate",
+        "torch._dynamo",
+        "torch_geometric.nn",
+        "transformers.models.bert.modeling_bert",
+    ]
+)
 
 
 @dataclass

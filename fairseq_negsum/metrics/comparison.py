@@ -1,0 +1,59 @@
+"""`compare`: several systems in one table, each tested against the first."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.metrics.results import Scores
+from fairseq_negsum.metrics.scoring import Scorer, ScoringOptions
+from fairseq_negsum.metrics.statistics import paired_bootstrap
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    systems: Mapping[str, Scores]
+    runs: Mapping[str, int]
+    p_values: Mapping[str, Mapping[str, float]]
+    """For each system but the first, and each measure: two-sided, from a paired bootstrap against the first."""
+    signature: str
+
+    def table(self, format: str = "text") -> str:
+        """As "text", "markdown", "latex", "csv" or "json"."""
+        from fairseq_negsum.metrics.tables import FORMATS
+
+        if format not in FORMATS:
+            raise NegsumError(f"{format!r} is not a format. There are {', '.join(FORMATS)}")
+        return FORMATS[format](self)
+
+    def __str__(self) -> str:
+        return self.table()
+
+
+def compare(
+    systems: Mapping[str, Sequence[str] | Sequence[Sequence[str]]],
+    references: Sequence[str | Sequence[str]],
+    **options: Unpack[ScoringOptions],
+) -> Comparison:
+    """A system is a list of summaries, or a list of such runs, which are averaged. The options are `score`'s."""
+    if not systems:
+        raise NegsumError("there is no system to compare")
+    runs: dict[str, Any] = {
+        name: own if len(own) and not isinstance(own[0], str) else [own] for name, own in systems.items()
+    }
+    scorer = Scorer(references, (run for own in runs.values() for run in own), **options)
+    scores = {name: scorer.scores(own) for name, own in runs.items()}
+    first, *others = (np.array(list(own.examples.values())).T for own in scores.values())
+    p_values = {
+        name: dict(zip(scores[name].measures, paired_bootstrap(first, other, scorer.seed).tolist(), strict=True))
+        for name, other in zip(list(scores)[1:], others, strict=True)
+    }
+    counts = {name: len(own) for name, own in runs.items()}
+    return Comparison(systems=scores, runs=counts, p_values=p_values, signature=scorer.signature)

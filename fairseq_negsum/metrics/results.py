@@ -1,0 +1,26 @@
+"""What scoring gives. All scores are in percent."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score:
+    """A mean over examples. `low` and `high` bound the 95% interval of `f`, which for entailment is the score."""
+
+    f: float
+    precision: float | None
+    recall: float | None
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scores:
+    measures: Mapping[str, Score]
+    examples: Mapping[str, Sequence[float]] = field(repr=False)
+    """For each measure, each example's `f`."""
+    signature: str
+
+    def __getitem__(self, measure: str) -> Score:
+        return self.measures[measure]

@@ -1,0 +1,123 @@
+"""`score`: one system against its references."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, TypedDict
+
+import numpy as np
+
+from fairseq_negsum import __version__
+from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.metrics.base import Examples, Metric, Table
+from fairseq_negsum.metrics.results import Score, Scores
+from fairseq_negsum.metrics.rouge import TOKENIZERS
+from fairseq_negsum.metrics.rouge_metric import Rouge
+from fairseq_negsum.metrics.statistics import RESAMPLES, bootstrap_interval
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+METRICS = ("rouge", "bertscore", "entailment", "questeval")
+NEED_SOURCES = ("entailment", "questeval")
+
+
+class ScoringOptions(TypedDict, total=False):
+    sources: Sequence[str] | None
+    metrics: Sequence[str]
+    models: Mapping[str, str]
+    tokenizer: Literal["rouge", "unicode"]
+    best_reference: bool
+    seed: int
+    device: str | None
+
+
+def score(
+    hypotheses: Sequence[str], references: Sequence[str | Sequence[str]], **options: Unpack[ScoringOptions]
+) -> Scores:
+    """Each reference is a text or a list of texts. The options are those of `negsum score`:
+
+    sources: the dialogues or articles, for entailment and QuestEval.
+    metrics: of "rouge" (the default), "bertscore", "entailment" and "questeval".
+    models: for a metric, another model than its default.
+    tokenizer: "unicode" for other scripts than Latin.
+    best_reference: of several references, ROUGE takes the best instead of pooling them.
+    """
+    return Scorer(references, [hypotheses], **options).scores([hypotheses])
+
+
+class Scorer:
+    """Checks every run first, and then loads each metric once for all of them."""
+
+    def __init__(
+        self,
+        references: Sequence[str | Sequence[str]],
+        runs: Iterable[Sequence[str]],
+        *,
+        sources: Sequence[str] | None = None,
+        metrics: Sequence[str] = ("rouge",),
+        models: Mapping[str, str] | None = None,
+        tokenizer: str = "rouge",
+        best_reference: bool = False,
+        seed: int = 0,
+        device: str | None = None,
+    ) -> None:
+        names, models = list(dict.fromkeys([metrics] if isinstance(metrics, str) else metrics)), models or {}
+        lists = [[own] if isinstance(own, str) else list(own) for own in references]
+        if isinstance(references, str) or not lists or not all(lists):
+            raise NegsumError("references must be a list with one or more texts for each example")
+        for what, texts in (
+            *(("hypotheses", run) for run in runs),
+            *([] if sources is None else [("sources", sources)]),
+        ):
+            if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
+                raise NegsumError(f"{what} must be a list of texts")
+            if len(texts) != len(lists):
+                raise NegsumError(f"there are {len(texts):,} {what}, but {len(lists):,} references")
+        _check_choices(names, models, tokenizer, sources is not None)
+        self._examples, self.seed = Examples(lists, sources), seed
+        self._metrics = [
+            Rouge(tokenizer, best_reference) if name == "rouge" else _load(name, models.get(name), device)
+            for name in names
+        ]
+        counts = "-".join(map(str, sorted({min(map(len, lists)), max(map(len, lists))})))
+        self.signature = "|".join(metric.signature for metric in self._metrics)
+        self.signature += f"|refs:{counts}|pairs:{len(lists)}|resamples:{RESAMPLES}|seed:{seed}|negsum:{__version__}"
+
+    def scores(self, runs: Sequence[Sequence[str]]) -> Scores:
+        """Several runs of one system are averaged, example by example."""
+        measured = [self._measure(list(run)) for run in runs]
+        tables = {name: 100 * np.mean([run[name] for run in measured], axis=0) for name in measured[0]}
+        values = {name: table if table.ndim == 1 else table[:, 2] for name, table in tables.items()}
+        lows, highs = bootstrap_interval(np.stack(list(values.values()), axis=1), self.seed).tolist()
+        measures = {}
+        for (name, table), low, high in zip(tables.items(), lows, highs, strict=True):
+            precision, recall = (None, None) if table.ndim == 1 else table[:, :2].mean(axis=0).tolist()
+            measures[name] = Score(f=float(values[name].mean()), precision=precision, recall=recall, low=low, high=high)
+        examples = {name: column.tolist() for name, column in values.items()}
+        return Scores(measures=measures, examples=examples, signature=self.signature)
+
+    def _measure(self, run: Sequence[str]) -> dict[str, Table]:
+        return {name: table for metric in self._metrics for name, table in metric.measure(run, self._examples).items()}
+
+
+def _check_choices(names: Sequence[str], models: Mapping[str, str], tokenizer: str, has_sources: bool) -> None:
+    for name in names or [""]:
+        if name not in METRICS:
+            raise NegsumError(f"{name!r} is not a metric. There are {', '.join(METRICS)}")
+        if name in NEED_SOURCES and not has_sources:
+            raise NegsumError(f"{name} needs the sources: give the corpus as the references, or as --sources")
+    for name in models.keys() - (set(names) - {"rouge"}):
+        raise NegsumError(f"a model is given for {name}, which is not among the chosen metrics that have one")
+    if tokenizer not in TOKENIZERS:
+        raise NegsumError(f"{tokenizer!r} is not a tokenizer. There are {', '.join(TOKENIZERS)}")
+
+
+def _load(name: str, model: str | None, device: str | None) -> Metric:
+    from fairseq_negsum.metrics import bertscore, entailment, questeval
+    from fairseq_negsum.nn.device import choose_device
+
+    kinds = {"bertscore": bertscore.BertScore, "entailment": entailment.Entailment, "questeval": questeval.QuestEval}
+    metric: Metric = kinds[name](model, choose_device(device))
+    return metric

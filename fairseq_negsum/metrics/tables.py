@@ -1,0 +1,114 @@
+"""A comparison as text, Markdown, LaTeX, CSV or JSON."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
+
+from fairseq_negsum.metrics.comparison import Comparison
+
+SIGNIFICANCE = 0.05
+TITLES = {
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "rougeL": "ROUGE-L",
+    "rougeLsum": "ROUGE-Lsum",
+    "bertscore": "BERTScore",
+    "entailment": "Entailment",
+    "questeval": "QuestEval",
+}
+_LATEX = {
+    "\\": "textbackslash",
+    "~": "textasciitilde",
+    "^": "textasciicircum",
+    "<": "textless",
+    ">": "textgreater",
+    "|": "textbar",
+}
+
+
+def rows(
+    comparison: Comparison, cell: str = "{f:.2f}{mark} ({low:.2f} to {high:.2f})", star: str = "*"
+) -> list[list[str]]:
+    """With a header. The first column is not escaped."""
+    table = [["system", *(TITLES[measure] for measure in next(iter(comparison.systems.values())).measures)]]
+    for name, scores in comparison.systems.items():
+        runs, p_values = comparison.runs[name], comparison.p_values.get(name, {})
+        table.append([" ".join(name.split()) + (f" (mean of {runs})" if runs > 1 else "")])
+        for measure, score in scores.measures.items():
+            table[-1].append(cell.format(mark=star * (p_values.get(measure, 1) < SIGNIFICANCE), **asdict(score)))
+    return table
+
+
+def legend(comparison: Comparison) -> str:
+    tested = f" * differs from the first row with p < {SIGNIFICANCE} (paired bootstrap)." if comparison.p_values else ""
+    return f"With 95% intervals.{tested}"
+
+
+def aligned(table: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+
+
+def spreadsheet(table: Iterable[Iterable[object]]) -> str:
+    """CSV in which no text can be taken for a formula."""
+    text = io.StringIO()
+    safe = (
+        [f"'{c}" if isinstance(c, str) and re.match(r"\s*[=+\-@＝＋－＠]|[\t\r]", c) else c for c in row]
+        for row in table
+    )
+    csv.writer(text, lineterminator="\n").writerows(safe)
+    return text.getvalue()
+
+
+def _text(comparison: Comparison) -> str:
+    return f"{aligned(rows(comparison))}\n\n{legend(comparison)}\n{comparison.signature}"
+
+
+def _markdown(comparison: Comparison) -> str:
+    header, *body = ([re.sub(r"[\\`*_|<\[&]", r"\\\g<0>", cell) for cell in row] for row in rows(comparison))
+    lines = (f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
+    return "\n".join([*lines, "", legend(comparison).replace("*", r"\*"), "", f"`{comparison.signature}`"])
+
+
+def _latex(comparison: Comparison) -> str:
+    def escaped(text: str) -> str:
+        return "".join(f"\\{_LATEX[c]}{{}}" if c in _LATEX else f"\\{c}" if c in "#$%&_{}" else c for c in text)
+
+    table = rows(comparison, r"{f:.2f}{mark} {{\scriptsize [{low:.2f}, {high:.2f}]}}", "$^{*}$")
+    header, *body = (" & ".join([f"{{{escaped(row[0])}}}", *row[1:]]) + r" \\" for row in table)
+    start = rf"\begin{{tabular}}{{{'l' * len(table[0])}}}"
+    notes = [f"% {legend(comparison)}", f"% {comparison.signature}"]
+    return "\n".join([*notes, start, r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}"])
+
+
+def _csv(comparison: Comparison) -> str:
+    table: list[list[object]] = [
+        ["system", "runs", "measure", "f", "precision", "recall", "low", "high", "p", "signature"]
+    ]
+    for name, scores in comparison.systems.items():
+        for measure, score in scores.measures.items():
+            values = (*asdict(score).values(), comparison.p_values.get(name, {}).get(measure))
+            numbers = (None if value is None else round(value, 4) for value in values)
+            table.append([name, comparison.runs[name], measure, *numbers, comparison.signature])
+    return spreadsheet(table).rstrip("\n")
+
+
+def _json(comparison: Comparison) -> str:
+    systems = [
+        {"name": name, "runs": comparison.runs[name]}
+        | {m: asdict(score) | {"p": comparison.p_values.get(name, {}).get(m)} for m, score in scores.measures.items()}
+        for name, scores in comparison.systems.items()
+    ]
+    return json.dumps({"systems": systems, "signature": comparison.signature}, ensure_ascii=False)
+
+
+FORMATS: dict[str, Callable[[Comparison], str]] = {
+    "text": _text,
+    "markdown": _markdown,
+    "latex": _latex,
+    "csv": _csv,
+    "json": _json,
+}
