@@ -137,7 +137,7 @@ def test_the_bundled_weights_hold_their_documented_scores(real_data):
 
 
 def test_the_recipe_learns_its_training_documents(real_data, tmp_path, capsys, negsum):
-    for split, file in product(("train", "dev"), (real_data("gum") / "train").glob("GUM_news_c[lr]*")):
+    for split, file in product(("train", "dev"), (real_data("gum") / "train").glob("GUM_news_[a-e]*")):
         (tmp_path / split).mkdir(exist_ok=True)
         shutil.copyfile(file, tmp_path / split / file.name)
     training.main([str(tmp_path), str(tmp_path / "own.safetensors")])

@@ -1,10 +1,12 @@
 import sys
 
+import pytest
 import torch
 from fairseq.models.transformer import TransformerConfig
 from fairseq.modules.transformer_layer import TransformerEncoderLayerBase
 
 import fairseq_negsum
+from tests.support import tiny
 from tests.support.commands import shell
 
 
@@ -32,3 +34,17 @@ def test_encoder_layers_have_no_copies_and_load_checkpoints_that_do():
     assert "fc1_weight" not in state and not layer.can_use_fastpath
     layer.load_state_dict(state | {"fc1_weight": torch.zeros(1), "fc1.bias": torch.ones_like(layer.fc1.bias)})
     assert layer.fc1.bias.eq(1).all()
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_repeated_ngrams_are_blocked_at_the_current_step(size):
+    tiny.register()
+    from fairseq.ngram_repeat_block import NGramRepeatBlock
+
+    tokens = torch.randint(2, 5, (6, 14), generator=torch.Generator().manual_seed(size))
+    for step in range(10):
+        buffer = torch.cat([tokens[:, : step + 1], torch.ones(6, 5, dtype=torch.long)], dim=1)
+        blocked = NGramRepeatBlock(size, use_extension=False)(buffer, torch.zeros(6, 5), 3, 2, step).isinf()
+        for row, own in zip(tokens[:, : step + 1].tolist(), blocked.tolist(), strict=True):
+            seen = [row[n : n + size] for n in range(len(row) - size + 1)]
+            assert own == [[*row, token][-size:] in seen for token in range(5)]

@@ -1,5 +1,6 @@
 """Set-up and packaging, without the network."""
 
+import re
 import shutil
 import sys
 import zipfile
@@ -21,7 +22,7 @@ def test_the_wheel_holds_the_hook_and_the_sample(checkout):
     shell(sys.executable, "-m build --wheel --no-isolation", cwd=checkout).ok()
     names = set(zipfile.ZipFile(next(checkout.glob("dist/*.whl"))).namelist())
     assert {"fairseq_negsum_hook.pth", "fairseq_negsum_hook.py", "fairseq_negsum/demo/train.json"} <= names
-    assert {path.relative_to(checkout).as_posix() for path in checkout.glob("fairseq_negsum/**/*.py")} <= names
+    assert {path.relative_to(checkout).as_posix() for path in checkout.glob("fairseq_negsum/**/*.*")} <= names
 
 
 def test_a_wrong_python_or_a_missing_compiler_gets_a_plain_message(checkout, tmp_path):
@@ -71,8 +72,14 @@ def test_help_and_scoring_import_nothing_heavy(corpus, tmp_path):
     assert shell(sys.executable, tmp_path / "program.py", corpus / "val.json").ok().output.endswith("\n[]\n")
 
 
-@pytest.mark.parametrize(
-    "command", ["", "setup", "demo", "prepare dialogues", "prepare cues", "negatives", "lead", "score"]
+COMMANDS = (
+    ",setup,demo,summarize,explain,prepare,prepare dialogues,prepare cues,prepare documents,negatives,annotate,export,"
+    "lead,baseline,score,compare,study,study sheets,study results"
 )
-def test_every_help_shows_an_example(command):
-    assert "negsum " in shell("negsum", command, "--help").ok().output.rpartition("\n\n")[2]
+
+
+@pytest.mark.parametrize("command", COMMANDS.split(","))
+def test_every_help_shows_an_example_and_imports_nothing_heavy(command):
+    output = shell("negsum", command, "--help", env={"PYTHONPROFILEIMPORTTIME": "1"}).ok().output
+    assert "negsum " in output.rpartition("\n\n")[2]
+    assert not re.search(r"\| +(torch|numpy|spacy|fairseq)$", output, re.MULTILINE)

@@ -1,5 +1,6 @@
-"""The demo and run/samsum.sh, with a tiny BART in place of the real one."""
+"""The demo and the recipes, with tiny models in place of the real ones."""
 
+from tests.support import tiny
 from tests.support.commands import ROOT, shell
 
 
@@ -7,8 +8,8 @@ def test_the_demo_runs_every_stage(huggingface_bart, tmp_path, negsum):
     output = shell("negsum demo --pretrained", huggingface_bart, cwd=tmp_path).ok().output
     commands = [" ".join(line.split()[1:3]) for line in output.splitlines() if line.startswith("$ ")]
     assert [command.split(" negsum-demo")[0] for command in commands] == [
-        *["negsum negatives"] * 2, "negsum prepare", "fairseq-train", "fairseq-generate", "negsum score",
-        "fairseq-interactive",
+        *["negsum negatives"] * 2, "negsum prepare", "fairseq-train", "fairseq-generate", "negsum compare",
+        "negsum export", "negsum explain", "negsum explain", "negsum summarize", "negsum summarize",
     ]  # fmt: skip
     assert output.count("\nsummary: ") == 4 and "gap" in output
     assert "not an earlier demo's" in negsum("demo --out", tmp_path).error()
@@ -27,7 +28,43 @@ def test_the_samsum_recipe_keeps_one_model_an_arm_and_repeats_nothing(corpus, hu
         "data/pretrained.pt", "none/model.pt", "salient-drop/model.pt"
     ]  # fmt: skip
     scores = (out / "scores.test.txt").read_text()
-    assert scores.count("pairs:20") == 3 and scores.startswith("Lead-3")
-    assert recipe(flags).ok().output == scores
+    assert [row.split("  ")[0] for row in scores.split("\n")[1:4]] == [
+        "BART (cues: none)",
+        "BART (cues: salient-drop)",
+        "Lead-3",
+    ]
+    assert recipe(flags).ok().output.endswith(scores)
+    assert (out / "none/train.log").read_text().count("done training") == 1
     assert "other settings" in recipe(flags, PRESET="cpu").error()
     assert "PRESET is paper, small-gpu or cpu" in recipe(PRESET="huge").error()
+
+
+def test_finetuning_goes_from_one_file_to_a_model_and_its_scores(huggingface_bart, tmp_path):
+    records = tiny.errands(30, 0)
+    chats = tiny.write_json(tmp_path / "chats.json", [*records, *(r | {"id": f"again {r['id']}"} for r in records)])
+    settings = {"NEGSUM_SKIP_SETUP": "1", "PRETRAINED": str(huggingface_bart), "CUES": "salient-drop", "EPOCHS": "2"}
+    output = shell(ROOT / "run/finetune.sh", chats, "out --cpu --num-workers 0", env=settings, cwd=tmp_path).ok().output
+    assert "also stand in" not in output
+    assert "num_updates 12 " in output
+    assert [row.split("  ")[0] for row in (tmp_path / "out/scores.txt").read_text().split("\n")[1:3]] == [
+        "your model",
+        "Lead-3",
+    ]
+    assert (tmp_path / "out/model/model.safetensors").is_file()
+    tiny.write_json(chats, records)
+    assert (
+        "other settings or data"
+        in shell(ROOT / "run/finetune.sh", chats, "out --cpu --num-workers 0", env=settings, cwd=tmp_path).error()
+    )
+
+
+def test_the_cnndm_recipe_averages_the_three_best_checkpoints(articles, encoder, tmp_path):
+    settings = {"NEGSUM_SKIP_SETUP": "1", "ENCODER": str(encoder), "ARMS": "no-discourse"}
+    flags = "--cpu --num-workers 0 --graph-head-size 2 --lr 0.01 --warmup-updates 1 --max-update 4 "
+        "--save-interval-updates 1"
+    store = tmp_path / "out"
+    shell(ROOT / "run/cnndm.sh", articles, store, flags, env=settings, cwd=tmp_path).ok()
+    rows = {row.split("  ")[0]: row for row in (store / "scores.test.txt").read_text().split("\n")[1:6]}
+    assert list(rows) == ["no-discourse (mean of 3)", "lead-sentences", "lead-edus", "oracle-sentences", "oracle-edus"]
+    assert "100.00" in rows["oracle-edus"]
+    assert len(list(store.rglob("*.pt"))) == 3

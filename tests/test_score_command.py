@@ -80,4 +80,4 @@ def test_files_that_do_not_pair_are_refused(score, text, message):
 def test_lead(negsum, tmp_path):
     corpus = tiny.write_json(tmp_path / "test.json", RECORDS)
     assert negsum("lead", corpus).ok().output == "Ann: one Bob: two Ann: three\nCy: hi\n"
-    assert negsum("lead --json --turns 1", corpus).ok().output.splitlines()[0] == '{"id": "a", "summary": "Ann: one"}'
+    assert negsum("lead --json --count 1", corpus).ok().output.splitlines()[0] == '{"id": "a", "summary": "Ann: one"}'

@@ -84,7 +84,7 @@ def test_the_whole_of_a_long_article_is_scored_and_the_extract_grows(extractor):
     ids=["turns", "one turn", "one word", "article"],
 )
 def test_parts_fit_and_lose_nothing(bart, text, caplog):
-    parts = bart.parts(text_record(text, 0), Options(long_inputs="parts"))
+    parts = bart.parts(text_record(text, 0), Options(kind="dialogue" if "Anna:" in text else None, long_inputs="parts"))
     assert len(parts) > 1
     assert max(bart.bart.lengths([part.source() for part in parts])) <= bart.bart.room
     said = "".join(turn.text for part in parts for turn in part.turns)

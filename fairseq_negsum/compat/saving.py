@@ -8,11 +8,11 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-import torch
 from fairseq import checkpoint_utils
 from fairseq.file_io import PathManager
 
-from fairseq_negsum.errors import NegsumError, exit_on_user_error, first_line
+from fairseq_negsum.data.checkpoint import save_checkpoint
+from fairseq_negsum.errors import exit_on_user_error
 from fairseq_negsum.storage.staging import staged_file
 
 
@@ -24,12 +24,8 @@ def save_atomically() -> None:
         if async_write or "://" in str(filename):
             stock_save(state, filename, async_write)
             return
-        with staged_file(Path(filename), only_writer=True) as partial, partial.open("wb") as file:
-            try:
-                torch.save(state, file)
-            except RuntimeError as error:  # torch's writer hides the OSError behind one of its own.
-                cause = getattr(error.__context__, "strerror", None) or first_line(error)
-                raise NegsumError(f"{filename}: cannot be written ({cause})") from error
+        with staged_file(Path(filename), only_writer=True) as partial:
+            save_checkpoint(state, partial)
 
     @exit_on_user_error()
     def copy(src_path: str, dst_path: str, overwrite: bool = False) -> Any:

@@ -14,6 +14,7 @@ from fairseq_negsum.convert.from_fairseq import bart_of_state
 from fairseq_negsum.convert.model_card import model_card
 from fairseq_negsum.convert.to_huggingface import write_huggingface_bart
 from fairseq_negsum.data import checkpoint
+from fairseq_negsum.discourse.encoder_spec import TOKENIZER_FILE
 from fairseq_negsum.errors import NegsumError, first_line
 from fairseq_negsum.inference.extractor_folder import ExtractorModel, require_published_encoder, write_extractor
 from fairseq_negsum.inference.loading import FORMAT_VERSION
@@ -70,13 +71,18 @@ def _averaged(paths: Sequence[Path]) -> dict[str, Any]:
     for path in paths[1:]:
         state = checkpoint.open_checkpoint(path)
         shapes = ({name: x.shape for name, x in weights.items()} for weights in (totals, state["model"]))
-        if next(shapes) != next(shapes) or state.get("task_state") != first.get("task_state"):
+        if next(shapes) != next(shapes) or _vocabulary(state) != _vocabulary(first):
             raise NegsumError(f"{path} and {paths[0]} cannot be averaged: their shapes or vocabularies differ")
         totals = {name: x + state["model"][name] if x.is_floating_point() else x for name, x in totals.items()}
     weights = {name: x / len(paths) if x.is_floating_point() else x for name, x in totals.items()}
     if broken := next((n for n, x in weights.items() if "_float_tensor" not in n and not x.isfinite().all()), None):
         raise NegsumError(f"{paths[0]}: {broken} holds values that are not finite, so training diverged")
     return first | {"model": weights}
+
+
+def _vocabulary(state: dict[str, Any]) -> object:
+    saved = state.get("task_state") or {}
+    return saved.get("vocabulary") or saved.get("encoder", {}).get(TOKENIZER_FILE)
 
 
 def _extractor(state: dict[str, Any], path: Path, decoding: dict[str, Any]) -> ExtractorModel:

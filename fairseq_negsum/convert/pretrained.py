@@ -67,8 +67,7 @@ def write_checkpoint(bart: PretrainedBart, path: Path) -> float | None:
         ],
         "extra_state": {"train_iterator": {"epoch": 1, "iterations_in_epoch": 0}},
     }
-    with path.open("wb") as file:
-        torch.save(state, file)
+    checkpoint.save_checkpoint(state, path)
     return difference
 
 

@@ -67,7 +67,7 @@ def guess_kind(text: str) -> Kind:
         return "dialogue" if lines == 1 and len(text.split()) < 40 else "article"
     returning = len(labelled) - len({turn.speaker for turn in labelled})
     is_wrapped_chat = 2 * returning >= len(labelled) >= 4 and any(turn.speaker for turn in turns[:3])
-    return "dialogue" if 2 * len(labelled) > lines or is_wrapped_chat else "article"
+    return "dialogue" if 2 * len(labelled) >= lines or is_wrapped_chat else "article"
 
 
 def read_records(

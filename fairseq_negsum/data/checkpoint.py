@@ -49,6 +49,14 @@ def open_checkpoint(path: Path) -> dict[str, Any]:
     return state
 
 
+def save_checkpoint(state: Any, path: Path) -> None:
+    with path.open("wb") as file:
+        try:
+            torch.save(state, file)
+        except RuntimeError as error:  # torch's writer hides a full disk behind an error of its own.
+            raise OSError(getattr(error.__context__, "strerror", None) or first_line(error)) from error
+
+
 def model_settings(state: Mapping[str, Any]) -> dict[str, Any]:
     config = state.get("args") or state["cfg"]["model"]
     return dict(vars(config) if isinstance(config, Namespace) else config)

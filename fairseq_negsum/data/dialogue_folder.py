@@ -23,6 +23,11 @@ class DialogueFolder(PreparedFolder):
         names = self.manifest["vocabulary"]["files"]
         return load_vocabulary({name: self.file(name).read_bytes() for name in names})
 
+    @cached_property
+    def training_checksum(self) -> int:
+        """Without the negatives, so that a cue can be added while a run is under way."""
+        return self.checksum(*(f"{self.split('train')[column]}.bin" for column in ("source", "target")))
+
     def sources(self, split: str) -> MMapIndexedDataset:
         return self.binary(self.split(split)["source"])
 

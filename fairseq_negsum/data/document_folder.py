@@ -23,6 +23,10 @@ class DocumentFolder(PreparedFolder):
     def encoder(self) -> EncoderSpec:
         return EncoderSpec.from_files({name: self.file(name).read_bytes() for name in (SPEC_FILE, TOKENIZER_FILE)})
 
+    @cached_property
+    def training_checksum(self) -> int:
+        return self.checksum("train.tokens.bin", "train.graphs.bin")
+
 
 class DocumentSplit:
     """Memory-mapped, so that opening it costs next to nothing."""

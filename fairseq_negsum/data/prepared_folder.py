@@ -1,5 +1,6 @@
 """What the two kinds of prepared folder have in common."""
 
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,14 @@ class PreparedFolder:
                 "Choose one with --gen-subset or --valid-subset"
             )
         return splits[split]
+
+    def checksum(self, *names: str) -> int:
+        crc = 0
+        for name in names:
+            with self.file(name).open("rb") as file:
+                while chunk := file.read(2**24):
+                    crc = zlib.crc32(chunk, crc)
+        return crc
 
     def binary(self, prefix: str) -> MMapIndexedDataset:
         self.file(f"{prefix}.idx")

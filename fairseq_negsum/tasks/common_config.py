@@ -21,5 +21,6 @@ class CommonConfig(FairseqDataclass):
     checkpoint_suffix: str = II("checkpoint.checkpoint_suffix")
     finetune_from_model: Optional[str] = II("checkpoint.finetune_from_model")  # noqa: UP045
     continue_once: Optional[str] = II("checkpoint.continue_once")  # noqa: UP045
+    reset_dataloader: bool = II("checkpoint.reset_dataloader")
     best_checkpoint_metric: str = II("checkpoint.best_checkpoint_metric")
     maximize_best_checkpoint_metric: bool = II("checkpoint.maximize_best_checkpoint_metric")

@@ -68,7 +68,7 @@ class EduExtractionTask(FairseqTask):
         self._caches: dict[tuple[str, TextEncoder], EncoderCache] = {}
 
     @cached_property
-    def _folder(self) -> DocumentFolder:
+    def folder(self) -> DocumentFolder:
         return DocumentFolder(self.cfg.data)
 
     @cached_property
@@ -76,7 +76,7 @@ class EduExtractionTask(FairseqTask):
         return ByteDictionary()
 
     def state_dict(self) -> dict[str, Any]:
-        return checkpoint.extraction_state(self._saved_encoder or self._folder.encoder)
+        return checkpoint.extraction_state(self._saved_encoder or self.folder.encoder) | starting_point.data_state(self)
 
     @exit_on_user_error()
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
@@ -88,7 +88,7 @@ class EduExtractionTask(FairseqTask):
     def load_dataset(self, split: str, combine: bool = False, task_cfg: Any = None, **kwargs: Any) -> None:
         if self._saved_encoder is not None:
             self._require_same_encoder(self._saved_encoder, "the checkpoint")
-        self.datasets[split] = GraphDataset(DocumentSplit(self._folder, split), self.target_dictionary)
+        self.datasets[split] = GraphDataset(DocumentSplit(self.folder, split), self.target_dictionary)
         logger.info("%s: %d articles", split, len(self.datasets[split]))
 
     def get_batch_iterator(
@@ -102,9 +102,9 @@ class EduExtractionTask(FairseqTask):
         raise NegsumError("fairseq-interactive cannot annotate text. Use `negsum summarize --model CHECKPOINT`")
 
     def _require_same_encoder(self, saved: EncoderSpec, name: str) -> None:
-        if saved.fingerprint != self._folder.encoder.fingerprint:
+        if saved.fingerprint != self.folder.encoder.fingerprint:
             raise NegsumError(
-                f"{name} ({saved.name}) and {self._folder.path} ({self._folder.encoder.name}) have different "
+                f"{name} ({saved.name}) and {self.folder.path} ({self.folder.encoder.name}) have different "
                 "vocabularies. Prepare the data with the same --encoder as the model's"
             )
 
@@ -117,15 +117,15 @@ class EduExtractionTask(FairseqTask):
             raise NegsumError(f"--task {NAME} works with the architecture {edu_gat.NAME} only. {hint}")
         start = None if from_checkpoint else starting_point.starting_checkpoint(self.cfg)
         if start is not None:
-            self._saved_encoder = checkpoint.saved_encoder(
-                checkpoint.open_checkpoint(start).get("task_state"), str(start)
-            )
+            state = checkpoint.open_checkpoint(start)
+            self._saved_encoder = checkpoint.saved_encoder(state.get("task_state"), str(start))
             self._require_same_encoder(self._saved_encoder, str(start))
+            starting_point.require_same_data(self, start, state)
         self._needs_pretrained = start is None and not from_checkpoint
         return super().build_model(cfg, from_checkpoint)
 
     def build_encoder(self, window: int | None) -> TextEncoder:
-        spec = self._saved_encoder or self._folder.encoder
+        spec = self._saved_encoder or self.folder.encoder
         spec = replace(spec, name=self.cfg.encoder_folder or spec.name)
         return TextEncoder(spec, window, pretrained=self._needs_pretrained)
 
@@ -141,7 +141,7 @@ class EduExtractionTask(FairseqTask):
             return sample
         key = (sample["split"], model.encoder)
         if key not in self._caches:
-            folder = Path(self.cfg.encoder_cache or f"{self._folder.path.resolve()}.encoder-cache")
+            folder = Path(self.cfg.encoder_cache or f"{self.folder.path.resolve()}.encoder-cache")
             self._caches[key] = EncoderCache(folder, self.dataset(sample["split"]).split, model.encoder)
         return sample | {"net_input": sample["net_input"] | {"states": self._caches[key].states(sample["id"].tolist())}}
 

@@ -62,13 +62,13 @@ class NegcueSummarizationTask(FairseqTask):
     # The vocabulary
 
     @cached_property
-    def _folder(self) -> DialogueFolder:
+    def folder(self) -> DialogueFolder:
         return DialogueFolder(self.cfg.data)
 
     @property
     @exit_on_user_error()
     def _vocabulary(self) -> Vocabulary:
-        return self._saved_vocabulary or self._folder.vocabulary
+        return self._saved_vocabulary or self.folder.vocabulary
 
     @cached_property
     def target_dictionary(self) -> Dictionary:
@@ -82,7 +82,7 @@ class NegcueSummarizationTask(FairseqTask):
         return FairseqBPE(self._vocabulary, self.target_dictionary)
 
     def state_dict(self) -> dict[str, Any]:
-        return checkpoint.task_state(self._vocabulary)
+        return checkpoint.task_state(self._vocabulary) | starting_point.data_state(self)
 
     @exit_on_user_error()
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
@@ -98,7 +98,7 @@ class NegcueSummarizationTask(FairseqTask):
 
     @exit_on_user_error()
     def load_dataset(self, split: str, combine: bool = False, task_cfg: Any = None, **kwargs: Any) -> None:
-        folder = self._folder
+        folder = self.folder
         checkpoint.require_same_vocabulary(self._vocabulary, "the checkpoint", folder.vocabulary, str(folder.path))
         negatives = [folder.negatives(split, cue) for cue in self._cues]
         dataset = PairedNegativeDataset(
@@ -162,7 +162,9 @@ class NegcueSummarizationTask(FairseqTask):
             self._unchecked_model_cfg = cfg
             start = starting_point.starting_checkpoint(self.cfg)
             if start is not None:
-                starting_point.fit_to_checkpoint(cfg, start, self._folder)
+                state = checkpoint.open_checkpoint(start)  # fairseq would only log a mistyped --restore-file.
+                starting_point.fit_to_checkpoint(cfg, start, state, self.folder)
+                starting_point.require_same_data(self, start, state)
         model = super().build_model(cfg, from_checkpoint)
         bart.set_task_name(model, NAME)
         return model
@@ -181,7 +183,7 @@ class NegcueSummarizationTask(FairseqTask):
     @exit_on_user_error()
     def begin_epoch(self, epoch: int, model: Any) -> None:
         if self._unchecked_model_cfg is not None:
-            starting_point.check_random_start(self.cfg, self._unchecked_model_cfg, self._folder)
+            starting_point.check_random_start(self.cfg, self._unchecked_model_cfg, self.folder)
             self._unchecked_model_cfg = None
         validation_rouge.decoding_options(self.cfg.eval_rouge_args)
         validation_rouge.check_best_metric(self.cfg)

@@ -5,6 +5,7 @@ import random
 
 import torch
 
+from fairseq_negsum import register
 from tests.support.commands import fairseq
 
 NAMES = ["Anna", "Boris", "Clara", "David", "Emma", "Felix"]
@@ -74,8 +75,6 @@ def train(data, save_dir, *flags):
 
 
 def weights(checkpoint):
-    import fairseq_negsum
-
-    fairseq_negsum.register()
+    register()
     state = torch.load(checkpoint)["model"]
     return {key: value for key, value in state.items() if not key.endswith("_float_tensor")}

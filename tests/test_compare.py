@@ -1,0 +1,105 @@
+import csv
+import io
+import json
+
+import numpy as np
+import pytest
+from scipy.stats import ttest_rel
+
+from fairseq_negsum import NegsumError, compare, score
+from fairseq_negsum.metrics.statistics import paired_bootstrap
+from tests.support.documents import write_lines
+
+REFERENCES = [f"a b c d{n}" for n in range(30)]
+GOOD, POOR = ["a b c"] * 30, ["a", "a b"] * 15
+
+
+def test_the_paired_bootstrap_is_near_the_t_test_and_holds_its_level():
+    random = np.random.RandomState(0)
+    first = random.normal(40, 15, size=(300, 200))
+    second = first + random.normal(0, 5, size=first.shape)
+    p_values = paired_bootstrap(first, second, seed=0)
+    assert np.abs(p_values - ttest_rel(first, second).pvalue).max() < 0.07
+    assert 0.01 < (p_values < 0.05).mean() < 0.1
+    assert (paired_bootstrap(first, second + 2, seed=0) < 0.01).all()
+    assert (paired_bootstrap(first, first, seed=0) == 1).all()
+
+
+def test_runs_are_averaged_and_tested_against_the_first():
+    result = compare({"poor": POOR, "both": [GOOD, POOR], "same": POOR}, REFERENCES)
+    good, poor = (score(run, REFERENCES)["rouge1"].f for run in (GOOD, POOR))
+    assert result.systems["both"]["rouge1"].f == pytest.approx((good + poor) / 2)
+    assert result.systems["poor"] == score(POOR, REFERENCES)
+    assert (result.p_values["both"]["rouge1"], result.p_values["same"]["rouge1"]) == (1 / 1001, 1)
+
+
+def test_every_format_holds_the_same_figures_and_escapes_names():
+    result = compare({"=a_b|c&": POOR, "good": GOOD}, REFERENCES)
+    for format_, name, star in (
+        ("text", "=a_b|c&", "*"),
+        ("markdown", r"=a\_b\|c\&", r"\*"),
+        ("latex", r"=a\_b\textbar{}c\&", "$^{*}$"),
+    ):
+        assert all(part in result.table(format_) for part in (name, f"85.71{star}", result.signature))
+    rows = list(csv.DictReader(io.StringIO(result.table("csv"))))
+    assert (rows[0]["system"], rows[4]["f"], rows[4]["p"]) == ("'=a_b|c&", "85.7143", "0.001")
+    assert json.loads(result.table("json"))["systems"][1]["rouge1"]["f"] == pytest.approx(600 / 7)
+
+
+def test_the_command_matches_by_id_and_adds_the_lead(negsum, tmp_path):
+    corpus = [{"id": f"0{n}", "dialogue": f"A: x{n}\nB: y\nA: z\nB: w", "summary": f"A x{n} B y A z"} for n in range(4)]
+    references = ("compare --json --references", write_lines(tmp_path / "r.jsonl", corpus))
+    write_lines(tmp_path / "run1.jsonl", corpus[::-1])
+    write_lines(tmp_path / "run2.jsonl", [record | {"summary": "q"} for record in corpus])
+    result = negsum(*references, tmp_path / "run1.jsonl", f"mean={tmp_path}/run*.jsonl").ok()
+    systems = json.loads(result.output)["systems"]
+    assert [(s["name"], s["runs"], s["rouge2"]["f"]) for s in systems] == [
+        ("run1", 1, 100),
+        ("mean", 2, 50),
+        ("Lead-3", 1, 100),
+    ]
+
+    error = negsum(*references, write_lines(tmp_path / "short.jsonl", corpus[:3])).error()
+    assert all(part in error for part in ("short.jsonl has 3", "r.jsonl has 4"))
+    error = negsum(
+        *references, write_lines(tmp_path / "other.jsonl", [*corpus[:3], {"id": "3", "summary": ""}])
+    ).error()
+    assert all(part in error for part in ("other.jsonl (4 summaries)", "the 4 ids in", "r.jsonl", "'03'"))
+
+
+def test_several_references_and_scores_for_each_example(negsum, tmp_path):
+    for name, text in {"h": "a b\n", "r1": "a b\n", "r2": "a c d e\n"}.items():
+        (tmp_path / name).write_text(text)
+    listed = write_lines(tmp_path / "r.jsonl", [{"id": "0", "references": ["a b", "a c d e"]}])
+    command = ("score --per-example --hypotheses", tmp_path / "h", "--references")
+    pooled = json.loads(negsum(*command, tmp_path / "r1", "--references", tmp_path / "r2").ok().output)
+    assert pooled == json.loads(negsum(*command, listed).ok().output)
+    assert (pooled["id"], pooled["rouge1"]) == ("0", pytest.approx(60))
+    assert "refs:2" in pooled["signature"]
+    assert json.loads(negsum(*command, listed, "--best-reference").ok().output)["rouge1"] == 100
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "reference"), [("Кот спит", "кот ест"), ("猫睡", "猫吃"), ("नमस्ते दोस्त", "नमस्ते भाई")]
+)
+def test_other_scripts_get_a_warning_and_a_tokenizer(caplog, hypothesis, reference):
+    assert score([hypothesis], [reference])["rouge1"].f == 0
+    assert "--tokenizer unicode" in caplog.text
+    scores = score([hypothesis], [reference], tokenizer="unicode")
+    assert scores["rouge1"].f == 50
+    assert "tokenizer:unicode" in scores.signature
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"hypotheses": ["a", "b"]}, "2 hypotheses, but 1 references"),
+        ({"hypotheses": "a"}, "must be a list of texts"),
+        ({"metrics": ["bleu"]}, "'bleu' is not a metric"),
+        ({"metrics": ["entailment"]}, "needs the sources"),
+        ({"models": {"bertscore": "x"}}, "not among the chosen metrics"),
+    ],
+)
+def test_mistakes_in_python(arguments, message):
+    with pytest.raises(NegsumError, match=message):
+        score(**{"hypotheses": ["a"], "references": ["a"]} | arguments)
