@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from filelock import FileLock
 
 from fairseq_negsum.storage import staging
 from fairseq_negsum.storage.manifest import write_manifest
@@ -76,6 +77,14 @@ def test_two_runs_on_one_folder(trained_bart, splits, negsum, tmp_path):
         ):
             assert "another run is writing this folder" in negsum(*command, "--out", tmp_path / "out").error()
     assert (tmp_path / "out/a").read_text() == "the first run's"
+
+
+def test_two_trainings_in_one_folder(scratch_data, tmp_path):
+    with FileLock(tmp_path / ".training.lock"):
+        assert (
+            "another run is training"
+            in tiny.train(scratch_data, tmp_path, tiny.TRANSFORMER, "--batch-size 8 --max-update 1").error()
+        )
 
 
 @pytest.fixture

@@ -60,8 +60,8 @@ def test_finetuning_goes_from_one_file_to_a_model_and_its_scores(huggingface_bar
 
 def test_the_cnndm_recipe_averages_the_three_best_checkpoints(articles, encoder, tmp_path):
     settings = {"NEGSUM_SKIP_SETUP": "1", "ENCODER": str(encoder), "ARMS": "no-discourse"}
-    flags = "--cpu --num-workers 0 --graph-head-size 2 --lr 0.01 --warmup-updates 1 --max-update 4 "
-        "--save-interval-updates 1"
+    flags = "--cpu --num-workers 0 --graph-head-size 2 --lr 0.01 --warmup-updates 1 --max-update 4"
+    flags += " --save-interval-updates 1"
     store = tmp_path / "out"
     shell(ROOT / "run/cnndm.sh", articles, store, flags, env=settings, cwd=tmp_path).ok()
     rows = {row.split("  ")[0]: row for row in (store / "scores.test.txt").read_text().split("\n")[1:6]}

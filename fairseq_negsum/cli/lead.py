@@ -4,6 +4,8 @@ import argparse
 
 from fairseq_negsum.cli import arguments
 from fairseq_negsum.corpus.records import read_records
+from fairseq_negsum.corpus.sources import display_name
+from fairseq_negsum.errors import NegsumError
 from fairseq_negsum.metrics.lead import lead
 
 
@@ -22,5 +24,8 @@ def add_command(commands: arguments.Commands) -> None:
 
 
 def _run(args: argparse.Namespace) -> None:
+    record = None
     for record in read_records(args.file, arguments.fields(args)):
         arguments.print_summary(record.id, lead(record, args.count), args.json)
+    if record is None:
+        raise NegsumError(f"{display_name(args.file)}: there is no dialogue or article in it")

@@ -25,8 +25,8 @@ from fairseq_negsum.nn.text_encoder import TextEncoder
 from fairseq_negsum.storage.manifest import MODEL_KIND, write_manifest
 from fairseq_negsum.storage.staging import staged_folder
 
-_BART_DECODING = {"beam": 4, "lenpen": 1.0, "min_len": 3, "max_len": 100, "no_repeat_ngram_size": 3}
-_EXTRACTOR_DECODING = {"grammatical": True, "trigram_blocking": True}
+_BART_DECODING: dict[str, Any] = {"beam": 4, "lenpen": 1.0, "min_len": 3, "max_len": 100, "no_repeat_ngram_size": 3}
+_EXTRACTOR_DECODING: dict[str, Any] = {"grammatical": True, "trigram_blocking": True}
 
 
 def export(

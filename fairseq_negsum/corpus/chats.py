@@ -23,7 +23,7 @@ _NOTICE_TEXT = re.compile(
 _EDITED = re.compile(r"\s?\u200e?<This message was edited>$")
 _TIMING = re.compile(r"\s*[\d:]+[.,]\d+\s*-->\s*[\d:]+[.,]\d+")
 _CAPTIONS = re.compile(rf"\s*(?:WEBVTT\b|(?:\d+[ \t]*\n)?{_TIMING.pattern[3:]})")
-_VOICE = re.compile(r"<v(?:\.[^\s>]*)?[ \t]([^<>]*)>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]([^<>]*)>")
 _STYLE = re.compile(r"</?(?:[biuv]|c|ruby|rt|lang|font)(?:[. ][^<>]*)?>|<[\d:]+\.\d+>|\{\\an\d\}")
 _ON_ONE_LINE = re.compile(r"\t|(?:^|(?<= ))[#|] ")
 
@@ -59,6 +59,8 @@ def _without_stamp(line: str) -> str:
 
 def _split_line(line: str) -> list[str]:
     """At tabs, ` # ` or ` | ` before a label: the one of them that gives most turns."""
+    if line.startswith(("# ", "| ")) and parse_turn(line[2:]).speaker:  # Then the mark stands for every line break.
+        return line[2:].split(f" {line[:2]}")
     best = [line]
     for mark in {match[0] for match in _ON_ONE_LINE.finditer(line)}:
         parts: list[list[str]] = []

@@ -48,7 +48,7 @@ def markdown_text(markdown: str, name: str) -> str:
     parser.add_render_rule("fence", lambda *_: "")
     is_one_a_line = _is_one_a_line(markdown)
     parser.add_render_rule("softbreak", lambda *_: "<br>" if is_one_a_line else " ")
-    return html_text(parser.render(re.sub(r"<!--.*?-->", "", _FRONT_MATTER.sub("", markdown))), name)
+    return html_text(parser.render(re.sub(r"<!--(?:(?!<!--).)*?-->", "", _FRONT_MATTER.sub("", markdown))), name)
 
 
 def _is_one_a_line(markdown: str) -> bool:

@@ -47,7 +47,8 @@ def whole_record(pieces: Iterable[str], name: str) -> str:
 
 def lines_of(pieces: Iterable[str], name: str) -> Iterator[str]:
     """Each with its line ending."""
-    begun, size, number = [], 0, 1
+    begun: list[str] = []
+    size, number = 0, 1
     for piece in pieces:
         *ends, rest = piece.split("\n")
         for end in ends:

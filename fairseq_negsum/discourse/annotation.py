@@ -22,8 +22,12 @@ class Layers:
 
     def over(self, other: "Layers") -> "Layers":
         """These layers, and the other's where these have none. Heads stay with their EDUs."""
-        own = {field.name: value for field in fields(self) if (value := getattr(self, field.name)) is not None}
-        return replace(other, **own | ({} if self.edus is None else {"heads": self.heads}))
+        own: dict[str, Any] = {
+            field.name: value for field in fields(self) if (value := getattr(self, field.name)) is not None
+        }
+        if self.edus is not None:
+            own["heads"] = self.heads
+        return replace(other, **own)
 
 
 @dataclass(frozen=True)

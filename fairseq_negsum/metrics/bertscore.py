@@ -65,7 +65,7 @@ class BertScore:
         ids = self._tokenizer(spaced, truncation=True, max_length=self._limit, split_special_tokens=True)["input_ids"]
         if cut := sum(len(tokens) == self._limit for tokens in ids):
             logger.warning("BERTScore reads only the first %d tokens of %d texts", self._limit, cut)
-        vectors = {}
+        vectors: dict[str, Tensor] = {}
         for batch in batches(list(map(len, ids)), 2048, "BERTScore"):
             inputs = self._tokenizer.pad({"input_ids": [ids[n] for n in batch]}, return_tensors="pt").to(self._device)
             states = torch.nn.functional.normalize(self._model(**inputs).last_hidden_state, dim=2).cpu()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, TypedDict
 
 import numpy as np
@@ -118,6 +118,9 @@ def _load(name: str, model: str | None, device: str | None) -> Metric:
     from fairseq_negsum.metrics import bertscore, entailment, questeval
     from fairseq_negsum.nn.device import choose_device
 
-    kinds = {"bertscore": bertscore.BertScore, "entailment": entailment.Entailment, "questeval": questeval.QuestEval}
-    metric: Metric = kinds[name](model, choose_device(device))
-    return metric
+    kinds: dict[str, Callable[..., Metric]] = {
+        "bertscore": bertscore.BertScore,
+        "entailment": entailment.Entailment,
+        "questeval": questeval.QuestEval,
+    }
+    return kinds[name](model, choose_device(device))

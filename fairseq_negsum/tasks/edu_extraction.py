@@ -62,6 +62,7 @@ class EduExtractionTask(FairseqTask):
     @exit_on_user_error()
     def __init__(self, cfg: EduExtractionConfig, **kwargs: Any) -> None:
         super().__init__(cfg, **kwargs)
+        self._lock: object = None
         self.selection = Selection(cfg.max_edus, cfg.max_words, not cfg.no_trigram_blocking, cfg.grammatical)
         self._saved_encoder: EncoderSpec | None = None
         self._needs_pretrained = True
@@ -149,6 +150,7 @@ class EduExtractionTask(FairseqTask):
 
     @exit_on_user_error()
     def begin_epoch(self, epoch: int, model: Any) -> None:
+        self._lock = self._lock or starting_point.lock_save_dir(self.cfg)
         validation_rouge.check_best_metric(self.cfg)
 
     def train_step(self, sample: Sample, model: Any, *args: Any, **kwargs: Any) -> Any:

@@ -55,6 +55,7 @@ class NegcueSummarizationTask(FairseqTask):
 
     def __init__(self, cfg: NegcueSummarizationConfig, **kwargs: Any) -> None:
         super().__init__(cfg, **kwargs)
+        self._lock: object = None
         self._saved_vocabulary: Vocabulary | None = None
         self._cues: list[str] = []  # Set with the criterion, so decoding never loads negatives.
         self._unchecked_model_cfg: Any = None
@@ -182,6 +183,7 @@ class NegcueSummarizationTask(FairseqTask):
 
     @exit_on_user_error()
     def begin_epoch(self, epoch: int, model: Any) -> None:
+        self._lock = self._lock or starting_point.lock_save_dir(self.cfg)
         if self._unchecked_model_cfg is not None:
             starting_point.check_random_start(self.cfg, self._unchecked_model_cfg, self.folder)
             self._unchecked_model_cfg = None

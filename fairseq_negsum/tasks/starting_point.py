@@ -5,7 +5,9 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+import torch
 from fairseq.models import ARCH_MODEL_NAME_REGISTRY
+from filelock import FileLock, Timeout
 from omegaconf import DictConfig, open_dict
 
 from fairseq_negsum.data import checkpoint
@@ -30,6 +32,20 @@ def starting_checkpoint(cfg: Any) -> Path | None:
         return last
     first = cfg.continue_once or cfg.finetune_from_model
     return Path(first) if first else None
+
+
+def lock_save_dir(cfg: Any) -> FileLock | None:
+    """Two runs in one folder would overwrite each other's checkpoints. Keep the result while this one lasts."""
+    if cfg.save_dir.startswith("${") or (torch.distributed.is_initialized() and torch.distributed.get_rank() > 0):
+        return None
+    lock = FileLock(Path(cfg.save_dir, f".training{cfg.checkpoint_suffix or ''}.lock"), blocking=False)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise NegsumError(f"--save-dir {cfg.save_dir}: another run is training in this folder") from error
+    except (OSError, NotImplementedError):
+        return None  # A file system without locks. fairseq reports one that cannot be written.
+    return lock
 
 
 def data_state(task: Any) -> dict[str, int]:

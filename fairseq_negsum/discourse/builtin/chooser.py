@@ -17,6 +17,7 @@ Floats = npt.NDArray[np.float32]
 _PAIR_VALUES = 64
 _CHOICES_AT_ONCE = 1024
 _MIX = 0x2545F4914F6CDD1D
+_BUCKETS = np.searchsorted([1, 2, 3, 4, 5, 7, 9, 12, 16, 22, 30, 42, 60, 90, 140], np.arange(141), side="right")
 
 
 def joined(first: npt.NDArray[Any], *others: npt.NDArray[Any]) -> Ints:
@@ -29,10 +30,7 @@ def joined(first: npt.NDArray[Any], *others: npt.NDArray[Any]) -> Ints:
 
 def bucket(values: npt.NDArray[Any]) -> Ints:
     """Counts of 0 to 4 as they are, larger ones ever more coarsely, up to 15."""
-    return _BUCKETS[np.clip(values, 0, len(_BUCKETS) - 1)]
-
-
-_BUCKETS = np.searchsorted([1, 2, 3, 4, 5, 7, 9, 12, 16, 22, 30, 42, 60, 90, 140], np.arange(141), side="right")
+    return np.asarray(_BUCKETS[np.clip(values, 0, len(_BUCKETS) - 1)])
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ class AnnotationIndex:
     def _add(self, file: Path) -> None:
         suffix = file.suffix.lower()
         ids = [document.id for document in _READERS[suffix](file)] if suffix in _COLLECTIONS else [""]
-        seen = set()
+        seen: set[str] = set()
         for number, id_ in enumerate(ids):
             names = {_bare(id_ or file.stem), _bare(file.stem)} if len(ids) == 1 else {_bare(id_ or str(number))}
             if names & seen:

@@ -16,7 +16,7 @@ from fairseq_negsum.errors import NegsumError
 
 _DIS_NODE = re.compile(
     r"\(\s*(?P<role>Root|Nucleus|Satellite)\s*\((?:leaf|span)\s+(?P<first>\d+)(?:\s+(?P<last>\d+))?\s*\)"
-    r"(?:\s*\(rel2par[^)]*\))?(?:\s*\(text\s+_!(?P<text>.*?)_!\s*\))?",
+    r"(?:\s*\(rel2par[^)]*\))?(?:\s*\(text\s+_!(?P<text>(?:(?!_!).)*)_!\s*\))?",
     re.DOTALL,
 )
 _BRACKET = re.compile(r"\s*\(\((\d+),\s*(\d+)\),\s*u?'(Nucleus|Satellite)',.*\)\s*")
@@ -98,7 +98,7 @@ def _heads_of_spans(spans: Sequence[tuple[int, int, str]], count: int, path: Pat
     heads: Heads = [None] * count
     finished: list[tuple[int, int, str, int]] = []  # First, last, role and head of subtrees, from left to right.
     for first, last in sorted(roles, key=lambda span: (span[1], -span[0])):
-        children = []
+        children: list[tuple[int, int, str, int]] = []
         while finished and finished[-1][0] >= first:
             children.insert(0, finished.pop())
         covered = sum(child[1] - child[0] + 1 for child in children) if first < last else 1
