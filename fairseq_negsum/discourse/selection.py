@@ -1,7 +1,7 @@
 """From scores to an extract: which EDUs or sentences are taken, and the line that they make."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -12,6 +12,8 @@ from fairseq_negsum.errors import NegsumError
 from fairseq_negsum.metrics.sentences import SENTENCE_SPACE
 
 _WORD = re.compile(r"[^\W_]+")
+_CONJUNCTION = re.compile(r"(?:and|but|or)\b")
+_ASIDE = re.compile(r"\([^()]*\)(?: *--)?")  # Such as "(CNN) --", which spaCy often takes for a subject.
 _ENDS_A_SENTENCE = re.compile(r"[.!?][\"'”’)\]]*$")
 
 
@@ -52,7 +54,7 @@ class Units:
         """The best units, up to the first that would pass a limit. If not even one fits, the best one alone."""
         texts = [self.text[start:end] for start, end in self.spans]
         lengths = [count_words(text) for text in texts]
-        groups = self._groups() if selection.grammatical else [{unit} for unit in range(len(texts))]
+        groups = self._groups(texts) if selection.grammatical else [{unit} for unit in range(len(texts))]
 
         def merit(group: set[int]) -> float:
             return sum(scores[unit] * lengths[unit] for unit in group) / sum(lengths[unit] for unit in group)
@@ -88,10 +90,20 @@ class Units:
     def extract(self, chosen: Iterable[int]) -> str:
         return one_line(" ".join(self.text[a:b] for a, b in spans) for spans in self.passages(chosen))
 
-    def _groups(self) -> list[set[int]]:
+    def _joined(self, texts: Sequence[str]) -> Iterator[tuple[int, int]]:
+        """Where the parse is wrong, punctuation still shows which neighbours cannot be parted."""
+        for unit in range(1, len(texts)):
+            if self.sentence[unit] == self.sentence[unit - 1]:
+                if _CONJUNCTION.match(texts[unit]):
+                    yield unit, unit - 1
+                elif texts[unit - 1][-1].isalnum() and not _ASIDE.fullmatch(texts[unit]):
+                    yield unit - 1, unit
+
+    def _groups(self, texts: Sequence[str]) -> list[set[int]]:
         needed: dict[int, list[int]] = {}
-        for unit, other in self.needs:
-            needed.setdefault(unit, []).append(other)
+        for unit, other in (*self.needs, *self._joined(texts)):
+            if not _ASIDE.fullmatch(texts[other]):
+                needed.setdefault(unit, []).append(other)
         groups = []
         for unit in range(len(self.spans)):
             group, waiting = {unit}, [unit]
