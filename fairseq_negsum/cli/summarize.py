@@ -4,8 +4,7 @@ import argparse
 import logging
 import sys
 from collections.abc import Sequence
-from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from fairseq_negsum.cli import arguments, decoding
@@ -36,17 +35,18 @@ def add_command(commands: arguments.Commands) -> None:
 def _run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    options, engine = decoding.options(args), cache(lambda: decoding.engine(args))
+    options, inputs = decoding.options(args), islice(decoding.inputs(args), args.limit)
     count = failed = 0
-    with tqdm(desc="summarized", unit=" inputs", delay=3, leave=False) as progress:
-        for chunk in ready_chunks(islice(decoding.inputs(args), args.limit), 64):
-            while chunk:
-                # The model is loaded for the first input that can be read, so that a mistyped name fails at once.
-                size = 1 if isinstance(chunk[0], Failure) else engine().inputs_at_once
-                batch, chunk = chunk[:size], chunk[size:]
-                records = [item for item in batch if isinstance(item, Record)]
-                results = iter(_attempt(engine(), records, options) if records else [])
-                progress.clear()
+    # The model is loaded for the first input that can be read, so that a mistyped name fails at once.
+    while isinstance(first := next(inputs, None), Failure):
+        count, failed = count + 1, failed + 1
+        _print(first, first.error, args.json)
+    if first is not None:
+        engine = decoding.engine(args)
+        # On one terminal, the summaries show the progress themselves.
+        with tqdm(desc="summarized", unit=" inputs", delay=5, disable=sys.stdout.isatty()) as progress:
+            for batch in ready_chunks(chain([first], inputs), engine.inputs_at_once):
+                results = iter(_attempt(engine, [item for item in batch if isinstance(item, Record)], options))
                 for item in batch:
                     result = item.error if isinstance(item, Failure) else next(results)
                     count, failed = count + 1, failed + isinstance(result, NegsumError)

@@ -33,7 +33,7 @@ class Part:
 
 
 class Abstractive:
-    name, options, inputs_at_once = "BART", BART_OPTIONS, 64
+    name, options, inputs_at_once = "BART", BART_OPTIONS, 48
 
     def __init__(self, bart: Bart, load_extractor: Callable[[], Extractive]) -> None:
         self.bart, self._extractor = bart, cache(load_extractor)

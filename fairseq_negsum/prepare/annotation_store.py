@@ -36,7 +36,7 @@ class AnnotationStore:
         """Each article's annotation or the reason why it has none, and whether they were in the store."""
         path = self.path(block)
         try:
-            return list(map(_restore, json.loads(gzip.decompress(path.read_bytes()))["annotations"])), True
+            return list(map(restore, json.loads(gzip.decompress(path.read_bytes()))["annotations"])), True
         except (OSError, EOFError, zlib.error, ValueError):
             pass  # Missing, or damaged, as gzip's checksum shows.
         annotations = self.annotators.annotate_all(block)
@@ -51,7 +51,7 @@ class AnnotationStore:
         return len(block)
 
 
-def _restore(stored: dict[str, Any] | str) -> Annotation | str:
+def restore(stored: dict[str, Any] | str) -> Annotation | str:
     if isinstance(stored, str):
         return stored
     pairs = {name: list(map(tuple, stored[name])) for name in ("sentences", "edus", "needs")}

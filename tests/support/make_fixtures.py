@@ -1,0 +1,75 @@
+"""Writes a tiny example of each stored format: python -m tests.support.make_fixtures tests/fixtures/vN"""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from fairseq_negsum import Summarizer
+from tests.support import documents, tiny
+from tests.support.commands import PLUGIN, shell
+
+TRAINING = (
+    "--cpu --num-workers 0 --user-dir fairseq_negsum --batch-size 4 --keep-best-checkpoints -1 --disable-validation"
+)
+BART = "--arch bart_base " + " ".join(
+    f"--{stack}-{size}"
+    for stack in ("encoder", "decoder")
+    for size in ("layers 1", "embed-dim 8", "ffn-embed-dim 8", "attention-heads 2")
+)
+DIALOGUES = f"{tiny.TASK} {tiny.CRITERION} {tiny.OPTIMIZER} {BART} --from-scratch"
+DIALOGUES += " --max-source-positions 64 --max-target-positions 64"
+CHAT, ARTICLE = "Anna: I will bring the tent.", documents.reports(1, 3)[0]["article"]
+
+
+def main(out):
+    """In a temporary folder and with relative names, so that no path of this machine is stored."""
+    os.chdir(tempfile.mkdtemp(prefix="fixtures"))
+    Path("fairseq_negsum").symlink_to(PLUGIN)
+    tiny.write_json(Path("chats.json"), tiny.errands(8, 0))
+    documents.write_lines(Path("articles.jsonl"), documents.reports(4, 0))
+    documents.save_encoder(Path("encoder"), hidden_size=8, intermediate_size=8)
+    shell("negsum prepare dialogues --train chats.json --valid chats.json --sentencepiece 90 --out dialogues").ok()
+    shell(
+        "negsum prepare documents --train articles.jsonl --valid articles.jsonl --encoder encoder --out documents"
+    ).ok()
+    _name_the_encoder_relatively(Path("documents"))
+    expected = {}
+    for data, flags, name, text in (
+        ("dialogues", DIALOGUES, "bart", CHAT),
+        ("documents", documents.EXTRACTOR, "extractor", ARTICLE),
+    ):
+        shell("fairseq-train", data, flags, TRAINING, "--max-update 60 --lr 0.02 --save-dir", data + "-run").ok()
+        shutil.move(f"{data}-run/checkpoint_last.pt", f"{name}.pt")
+        shell(f"negsum export {name}.pt --out {name}").ok()
+        expected[name] = Summarizer.load(name)(text).summary
+    Path("expected.json").write_text(json.dumps(expected, indent=1))
+    shell("negsum study sheets --references chats.json chats.json --items 2 --raters 1 --out study").ok()
+    kept = [
+        "dialogues",
+        "documents",
+        "negsum-annotations",
+        "bart.pt",
+        "extractor.pt",
+        "bart",
+        "extractor",
+        "study",
+        "expected.json",
+    ]
+    out.mkdir(parents=True)
+    for name in kept:
+        shutil.move(name, out / name)
+
+
+def _name_the_encoder_relatively(folder):
+    for name in ("encoder.json", "manifest.json"):
+        (folder / name).write_text((folder / name).read_text().replace(f"{Path.cwd()}/", ""))
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    manifest["files"]["encoder.json"] = (folder / "encoder.json").stat().st_size
+    (folder / "manifest.json").write_text(json.dumps(manifest, indent=1))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve())

@@ -1,0 +1,50 @@
+"""What each release stored still opens. The fixtures are synthetic, and are never rewritten."""
+
+import gzip
+import json
+import shutil
+
+import pytest
+
+from fairseq_negsum import Summarizer
+from fairseq_negsum.prepare.annotation_store import restore
+from tests.support import documents
+from tests.support.commands import ROOT, fairseq
+from tests.support.make_fixtures import ARTICLE, CHAT, DIALOGUES
+
+
+@pytest.fixture(params=sorted((ROOT / "tests/fixtures").iterdir()), ids=lambda path: path.name)
+def stored(request):
+    return request.param
+
+
+@pytest.mark.parametrize(("name", "text"), [("bart", CHAT), ("extractor", ARTICLE)], ids=["bart", "extractor"])
+@pytest.mark.parametrize("suffix", ["", ".pt"])
+def test_model_folders_and_checkpoints_give_the_same_summaries(stored, name, suffix, text):
+    expected = json.loads((stored / "expected.json").read_bytes())[name]
+    assert Summarizer.load(stored / f"{name}{suffix}")(text).summary == expected != ""
+
+
+@pytest.mark.parametrize(
+    ("data", "name", "flags"),
+    [
+        ("dialogues", "bart", f"{DIALOGUES} --cues noun-drop,salient-drop"),
+        ("documents", "extractor", documents.EXTRACTOR),
+    ],
+    ids=["dialogues", "documents"],
+)
+def test_training_resumes_on_prepared_folders(stored, tmp_path, data, name, flags):
+    shutil.copyfile(stored / f"{name}.pt", tmp_path / "checkpoint_last.pt")
+    result = fairseq("train", stored / data, flags, "--batch-size 4 --max-update 61 --save-dir", tmp_path).ok()
+    assert [step["num_updates"] for step in result.logs("train_inner")] == [61]
+    assert result.logs("valid")
+
+
+def test_the_annotation_store_and_a_studys_key(stored, negsum, tmp_path):
+    (block,) = (stored / "negsum-annotations").iterdir()
+    annotations = map(restore, json.loads(gzip.decompress(block.read_bytes()))["annotations"])
+    for annotation, record in zip(annotations, documents.reports(4, 0), strict=True):
+        assert record["highlights"] in [record["article"][start:end] for start, end in annotation.edus]
+    (tmp_path / "filled.csv").write_text("item,candidate,rank\n1,1,1\n1,2,1\n2,1,2\n2,2,2\n")
+    results = negsum("study results --json --key", stored / "study/key.json", tmp_path / "filled.csv").ok()
+    assert json.loads(results.output)["mean_ranks"] == {"chats": 1.5, "reference": 1.5}
