@@ -1,5 +1,6 @@
 """Loads from the Hugging Face hub, or a folder in its layout, with one clear line when that fails."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ def quiet_transformers() -> Any:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    for name in ("huggingface_hub", "httpx", "httpx2"):  # They would log each request, and each retry.
+        logging.getLogger(name).setLevel(logging.ERROR)
     return transformers
 
 

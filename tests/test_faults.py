@@ -177,3 +177,9 @@ def test_loading_runs_no_code(trained_bart, corpus, negsum, tmp_path):
     shutil.copyfile(tmp_path / "a.pt", folder / "pytorch_model.bin")
     assert str(folder) in negsum("summarize", corpus / "test.json", "--model", folder).error()
     assert not ran.exists()
+
+
+def test_a_model_that_cannot_be_downloaded_gets_one_line(negsum, corpus, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    (line,) = negsum("summarize", corpus / "test.json", "--model nobody/nothing").messages.splitlines()
+    assert "nobody/nothing: there is no such folder, and no model of this name could be downloaded" in line

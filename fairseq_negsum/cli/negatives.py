@@ -1,11 +1,12 @@
 """`negsum negatives`."""
 
 import argparse
-import difflib
 import os
 import re
 import sys
+from collections import Counter
 from dataclasses import asdict, replace
+from itertools import chain, pairwise
 
 from fairseq_negsum.cli import arguments
 from fairseq_negsum.corpus.dialogues import Dialogue, read_dialogues
@@ -82,21 +83,26 @@ def _print_marked(dialogue: Dialogue, edit: Edit) -> None:
 
 
 def _mark_removed(before: str, after: str) -> str:
-    tokens = list(_TOKEN.finditer(before))
-    matcher = difflib.SequenceMatcher(None, [token[0] for token in tokens], _TOKEN.findall(after), autojunk=False)
-    parts, done = [], 0
-    for change, first, last, new_first, new_last in matcher.get_opcodes():
-        if change in ("delete", "replace"):
-            start, end = tokens[first].start(), tokens[last - 1].end()
-            # spaCy splits some runs of letters, such as 5pm, so that a part of one may stay.
-            kept = "".join(_TOKEN.findall(after)[new_first:new_last])
-            if kept and before[start:end].startswith(kept):
-                start += len(kept)
-            elif kept and before[start:end].endswith(kept):
-                end -= len(kept)
-            parts += [before[done:start], _mark(before[start:end])]
-            done = end
-    return "".join([*parts, before[done:]])
+    """`after` is `before` with tokens left out, so one pass finds them."""
+    kept, ahead = _TOKEN.findall(after)[::-1], Counter(_TOKEN.findall(before))
+    removed: list[list[int]] = []
+    for token in _TOKEN.finditer(before):
+        start, end = token.span()
+        ahead[token[0]] -= 1
+        wanted = kept[-1] if kept else None
+        # spaCy splits some runs of letters, such as 5pm, so that a part of one may stay.
+        if wanted is not None and (wanted == token[0] or not ahead[wanted]):
+            if token[0].startswith(wanted):
+                start += len(kept.pop())
+            elif token[0].endswith(wanted):
+                end -= len(kept.pop())
+        if start < end:
+            if removed and not before[removed[-1][1] : start].strip():
+                removed[-1][1] = end
+            else:
+                removed.append([start, end])
+    cuts = [0, *chain.from_iterable(removed), len(before)]
+    return "".join(_mark(before[a:b]) if n % 2 else before[a:b] for n, (a, b) in enumerate(pairwise(cuts)))
 
 
 def _mark(text: str) -> str:
