@@ -103,3 +103,27 @@ def test_other_scripts_get_a_warning_and_a_tokenizer(caplog, hypothesis, referen
 def test_mistakes_in_python(arguments, message):
     with pytest.raises(NegsumError, match=message):
         score(**{"hypotheses": ["a"], "references": ["a"]} | arguments)
+
+
+def test_usual_layouts_of_system_output(negsum, tmp_path):
+    def rouge1(hypotheses, references="r.csv", *flags):
+        result = negsum(
+            "score --json --hypotheses", tmp_path / hypotheses, "--references", tmp_path / references, *flags
+        )
+        return json.loads(result.ok().output)["rouge1"]["f"], result.messages
+
+    words = [f"w{n}" for n in range(1, 12)]
+    (tmp_path / "r.csv").write_text("uid,summary\n" + "".join(f"{word},{word}\n" for word in words))
+    (tmp_path / "both.csv").write_text("summary,generated\n" + "".join(f"{word},other\n" for word in words))
+    (tmp_path / "turned.csv").write_text("uid,output\n" + "".join(f"{word},{word}\n" for word in words[::-1]))
+    (tmp_path / "array.json").write_text(json.dumps(words))
+    (tmp_path / "lines.txt").write_text("\n".join(words) + "\n\n")
+    assert rouge1("both.csv")[0] == 0
+    assert (
+        rouge1("turned.csv", "r.csv", "--id-field uid")[0] == rouge1("array.json")[0] == rouge1("lines.txt")[0] == 100
+    )
+    assert "every summary equals its reference" in rouge1("r.csv")[1]
+    (tmp_path / "folder").mkdir()
+    for number, word in enumerate(words, 1):
+        (tmp_path / f"folder/{number}.txt").write_text(word)
+    assert rouge1("folder")[0] == 100

@@ -47,7 +47,7 @@ def test_forms_of_one_corpus(tmp_path, name, content):
         ("a.json", b'[{"dialogue": 3, "summary": "y"}]', "record 1: 'dialogue' must be text"),
         ("a.json", b'[{"dialogue": [3], "summary": "y"}]', "record 1: turn 1"),
         ("a.json", b'[{"dialogue": "A: \\ud83d", "summary": "y"}]', "record 1: .* half of a character"),
-        ("a.json", b'["A: x"]', "record 1: expected an object"),
+        ("a.json", b"[3]", "record 1: expected an object"),
         ("a.json", b"[" * 100_000, "nested too deeply"),
         ("a.json", b"[]", "no dialogue in it"),
         ("a.csv", b"dialogue,summary\nA: x,y\nA: x, z,y\n", "line 3: 3 cells where the header has 2"),

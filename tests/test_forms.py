@@ -264,3 +264,65 @@ def test_dialogsum_and_qmsum_as_they_are(real_data):
     meetings = read_dialogues(str(real_data("qmsum") / "meetings.jsonl"), need_summaries=True)
     assert len(meetings) == 8
     assert all(meeting.summary and len(meeting.turns) > 50 and meeting.turns[0].speaker for meeting in meetings)
+
+
+def said(tmp_path, name, content, **fields):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    records = try_records(str(tmp_path / name), Fields(**fields))
+    return [str(r.error) if isinstance(r, Failure) else (r.id, *map(str, r.turns)) for r in records]
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("ticket_id,sender,message\n7,A,x\n8,B,y\n7,B,z", [("7", "A: x", "B: z"), ("8", "B: y")]),
+        ("chatId,participant,text\n7,A,x\n8,B,y", [("7", "A: x"), ("8", "B: y")]),
+        ("id,name,text\n7,A,x\n7,B,y", [("7", "A: x", "B: y")]),
+        ("id,speaker,dialogue\n7,A,x\n7,B,y", [("7", "A: x", "B: y")]),
+        ("speaker,text\nA,x\nB,y", [("0", "A: x", "B: y")]),
+        ("id,from,body,summary\n7,A,x,s\n8,B,y,t", [("7", "x"), ("8", "y")]),
+        ("id,name,text\n7,A,x\n8,B,y", [("7", "x"), ("8", "y")]),
+        (
+            "Export,Summary\nid,dialogue\n7,\"['A: x', 'B: y']\"\n8,A: x\\nB: y",
+            [("7", "A: x", "B: y"), ("8", "A: x", "B: y")],
+        ),
+        ("dialogue\nZoë: Grüße viel Spaß…".encode("cp1252"), [("0", "Zoë: Grüße viel Spaß…")]),
+    ],
+    ids=range(9),
+)
+def test_what_a_tables_rows_are(tmp_path, table, expected):
+    assert said(tmp_path, "a.csv", table) == expected
+
+
+@pytest.mark.parametrize(
+    ("chat", "expected"),
+    [
+        ('Our chat\n1/2/23 à 10:00 - Al "Bo" Ray: x\n1/2/23 à 10:01 - Cy: A b.pdf (file attached)', ['Al "Bo" Ray: x']),
+        (
+            "Al: x\nthe plan: go\nDr. Maria de la Cruz (she/her): y",
+            ["Al: x the plan: go", "Dr. Maria de la Cruz (she/her): y"],
+        ),
+        (
+            "[Al Ray] 10:01:02\nx\n\nBo Li   0:03\ny\n10:01:09 From Cy to Everyone: z",
+            ["Al Ray: x", "Bo Li: y", "Cy: z"],
+        ),
+    ],
+    ids=range(3),
+)
+def test_labels(tmp_path, chat, expected):
+    assert said(tmp_path, "a.txt", chat) == [("a", *expected)]
+
+
+def test_doubts_are_errors_and_later_rows_go_on(tmp_path):
+    broken, last = said(tmp_path, "a.csv", "id,dialogue\n1,A: x, y\n2,B: z")
+    assert ("line 2: 3 cells" in broken, last) == (True, ("2", "B: z"))
+    assert "different summaries" in said(tmp_path, "a.csv", "chat_id,speaker,text,summary\n1,A,x,s\n1,B,y,t")[0]
+    assert "--speaker-field" in said(tmp_path, "a.csv", "speaker,text\nA,x", speaker="who")[0]
+    assert "or in 'full_text'" in said(tmp_path, "a.json", json.dumps({"source": "Reuters", "full_text": "a " * 20}))[0]
+    assert said(tmp_path, "a.json", '{"source": "crm", "data": [{"dialogue": "A: x"}]}') == [("0", "A: x")]
+    assert "4111" not in said(tmp_path, "a.csv", "1,Ann: my card number is 4111 1111\n2,Bo: x")[0]
+
+
+def test_a_teaser_does_not_replace_the_page(tmp_path):
+    page = "<main><p>The long story of the bridge.</p><p hidden>x</p></main><article>Cats</article>"
+    assert said(tmp_path, "a.html", page) == [("a", "The long story of the bridge.")]

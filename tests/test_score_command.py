@@ -70,7 +70,7 @@ def test_a_summary_that_cannot_score_is_pointed_out(score):
         (GENERATE.splitlines()[0], "no D- lines"),
         ('{"id": "a", "summary": "x"}\n{"id": "c", "summary": "x"}', "lacks 1 of the 2 ids .* first 'b'"),
         ('{"id": "a", "summary": "x"}\n{"id": "a", "summary": "x"}', "id 'a' stands 2 times"),
-        ('{"output": "x"}\n{"output": "x"}', "line 1: no field .* --hypothesis-field"),
+        ('{"gist": "x"}\n{"gist": "x"}', "line 1: no field .* --hypothesis-field"),
     ],
 )
 def test_files_that_do_not_pair_are_refused(score, text, message):

@@ -112,6 +112,7 @@ def test_the_extractor_chooses_what_bart_reads(bart, extractor, monkeypatch, cap
         ("Ann: Hi\tBob: Hello", "dialogue"),
         ("Minutes\n" + "Ann: one\ntwo\nthree\nBob: four\nfive\nsix\n" * 2, "dialogue"),
         ("Update: the bridge is closed.\n\nIt fell at 10:30.\n\nNobody was hurt.", "article"),
+        ("By . Ann Lee . PUBLISHED: . 10:11 EST . | . UPDATED: . 11:02 EST . The bridge fell.", "article"),
         ("The mayor had one wish: to reopen it.\nShe got it.", "article"),
     ],
 )

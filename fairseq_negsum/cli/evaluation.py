@@ -80,9 +80,12 @@ class Files:
         self.ids = self._first.ids or list(map(str, range(len(self.references))))
 
     def hypotheses(self, path: str) -> list[str]:
-        summaries = read_hypotheses(path, self.args.hypothesis_field)
+        summaries = read_hypotheses(path, self.args.hypothesis_field, self.args.id_field)
         _warn_of_empty(summaries.file, summaries.texts)
-        return in_order_of(self._first, summaries, summaries.texts)
+        texts = in_order_of(self._first, summaries, summaries.texts)
+        if texts == self._first.texts:
+            logger.warning("%s: every summary equals its reference. Is --hypothesis-field needed?", summaries.file)
+        return texts
 
     def systems(self) -> dict[str, list[list[str]]]:
         parsed = list(map(_system, self.args.systems))
@@ -99,6 +102,10 @@ class Files:
             return self._first.records
         fields: Fields = arguments.fields(self.args)
         records = list(read_records(self.args.sources, fields))
+        if len(records) == 1 < len(self.references):
+            raise NegsumError(
+                f"{self.args.sources}: this is one text. For one source a line, give it the suffix .source"
+            )
         has_ids = any(record.id != str(position) for position, record in enumerate(records))
         listed = Summaries(self.args.sources, [[r.text] for r in records], [r.id for r in records] if has_ids else None)
         return in_order_of(self._first, listed, records)

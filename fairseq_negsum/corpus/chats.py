@@ -8,30 +8,44 @@ from fairseq_negsum.corpus.turns import Turn, fold_spaces, join_turns, parse_tur
 
 _TIME = r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d{1,3})?)?(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?"
 _DATE = r"\d{1,4}[./-]\s?\d{1,2}[./-]\s?\d{1,4}\.?"
-_MOMENT = rf"(?:{_DATE},?[\sT]{_TIME}|{_TIME},?\s{_DATE})"
+_MOMENT = rf"(?:{_DATE},?(?:\s(?:à|at|um))?[\sT]{_TIME}|{_TIME},?\s{_DATE})"
 _DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069"
 _NO_MARKS = dict.fromkeys(map(ord, _DIRECTION_MARKS))
 _MESSAGE = re.compile(rf"[{_DIRECTION_MARKS}\ufeff]*(?:\[{_MOMENT}\]\s|{_MOMENT}\s[-–]\s)")
 _STAMP = re.compile(rf"\s*(?:[\[(](?:{_MOMENT}|{_TIME})[\])]|(?:{_MOMENT}|{_TIME})(?=\s))[\s-]*")
 _STAMP_IN_LABEL = re.compile(rf"^([^:\[(]{{1,60}})[\[(](?:{_MOMENT}|{_TIME})[\])]\s?:")
-_NOTICE_LABEL = re.compile(r"[\"“]|\b(?:changed|created|added|removed|pinned|deleted) (?:the|this|a|group|to|you)\b")
+_HEADING = re.compile(
+    rf"\s*(?:\[([^\]:]{{1,60}})\] |([^:\s][^:]{{0,59}}?) {{2,9}}){_TIME}\s*$"
+)  # Zoom's captions, Teams' .docx.
+_ZOOM_CHAT = re.compile(r"^From +([^:]{1,60}?) +[Tt]o +[^:]{1,80}:")
+_NOTICE_LABEL = re.compile(r"\b(?:changed|created|added|removed|pinned|deleted) (?:the|this|a|group|to|you)\b")
 _NOTICE_TEXT = re.compile(
     r"<Media omitted>|This message was deleted\.?|You deleted this message\.?|Missed (?:voice|video) call|null"
     r"|Messages (?:and calls|to this \w+) are (?:now secured with )?end-to-end encrypt.*"
-    r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted|<attached: .*>|\S+ \(file attached\)"
+    r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted|<attached: .*>"
+    r"|.*\.\w+ \(file attached\)|.*\.\w+ (?:• .{1,20} )?document omitted"
 )
 _EDITED = re.compile(r"\s?\u200e?<This message was edited>$")
 _TIMING = re.compile(r"\s*[\d:]+[.,]\d+\s*-->\s*[\d:]+[.,]\d+")
 _CAPTIONS = re.compile(rf"\s*(?:WEBVTT\b|(?:\d+[ \t]*\n)?{_TIMING.pattern[3:]})")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]([^<>]*)>")
 _STYLE = re.compile(r"</?(?:[biuv]|c|ruby|rt|lang|font)(?:[. ][^<>]*)?>|<[\d:]+\.\d+>|\{\\an\d\}")
-_ON_ONE_LINE = re.compile(r"\t|(?:^|(?<= ))[#|] ")
+_ON_ONE_LINE = ("\t", " # ", " | ", "\\r\\n", "\\n")
+_TITLE_LINES = 3
 
 
 def is_export(text: str) -> bool:
     """Does it hold more than what was said?"""
-    start = text.lstrip()[:200]
-    return bool(_CAPTIONS.match(start) or _MESSAGE.match(start))
+    start = text.lstrip()[:2000]
+    return bool(_CAPTIONS.match(start[:200])) or _first_message(start.split("\n")) is not None
+
+
+def _first_message(lines: Sequence[str]) -> int | None:
+    """Of a WhatsApp export, which may have a title above it. One stamped line further down makes no export."""
+    stamped = [number for number, line in enumerate(lines[:20]) if _MESSAGE.match(line)]
+    if stamped and (stamped[0] == 0 or (stamped[0] <= _TITLE_LINES and len(stamped) > 1)):
+        return stamped[0]
+    return None
 
 
 def chat_turns(text: str, separator: str | None = None) -> tuple[Turn, ...]:
@@ -41,16 +55,18 @@ def chat_turns(text: str, separator: str | None = None) -> tuple[Turn, ...]:
     lines = text.replace("\r\n", "\n").replace("\r", "\n").strip().split("\n")
     if _CAPTIONS.match("\n".join(lines[:2])[:200]):
         return join_turns(_captions(lines))
-    if _MESSAGE.match(lines[0]):
-        return tuple(_messages(lines))
+    if (first := _first_message(lines)) is not None:
+        return tuple(_messages(lines[first:]))
     if len(lines) == 1:
         lines = _split_line(lines[0])
     return parse_turns(map(_without_stamp, lines))
 
 
 def _without_stamp(line: str) -> str:
+    if heading := _HEADING.match(line[:200]):
+        return f"{heading[1] or heading[2]}:"
     stamp = _STAMP.match(line)
-    if stamp and parse_turn(rest := line[stamp.end() :]).speaker:
+    if stamp and parse_turn(rest := _ZOOM_CHAT.sub(r"\1:", line[stamp.end() :])).speaker:
         return rest
     if stamp and stamp.end() == len(line) and stamp[0].lstrip()[0] in "[(":
         return ""
@@ -58,18 +74,17 @@ def _without_stamp(line: str) -> str:
 
 
 def _split_line(line: str) -> list[str]:
-    """At tabs, ` # ` or ` | ` before a label: the one of them that gives most turns."""
+    """At tabs, ` # `, ` | ` or an escaped line break before a label: the one of them that gives most turns."""
     if line.startswith(("# ", "| ")) and parse_turn(line[2:]).speaker:  # Then the mark stands for every line break.
         return line[2:].split(f" {line[:2]}")
     best = [line]
-    for mark in {match[0] for match in _ON_ONE_LINE.finditer(line)}:
+    for mark in _ON_ONE_LINE:
         parts: list[list[str]] = []
-        for part in f" {line}".split(mark if mark == "\t" else f" {mark}"):
+        for part in line.split(mark):
             if not parts or parse_turn(part).speaker:
                 parts.append([])
             parts[-1].append(part)
-        turns = [f" {mark}".join(part) for part in parts]
-        best = max(best, turns, key=lambda candidate: (len(candidate), candidate))
+        best = max(best, [mark.join(part) for part in parts], key=len)
     return best
 
 
@@ -84,7 +99,8 @@ def _messages(lines: Sequence[str]) -> Iterator[Turn]:
     for first, *rest in messages:
         label, colon, text = f"{first} ".partition(": ")
         # An iPhone marks what the app wrote with U+200E.
-        if colon and not _NOTICE_LABEL.search(label) and not text.startswith("\u200e"):
+        in_quotes = label.count('"') % 2 or label.count("“") > label.count("”")
+        if colon and not in_quotes and not _NOTICE_LABEL.search(label) and not text.startswith("\u200e"):
             speaker, text = (fold_spaces(part.translate(_NO_MARKS)) for part in (label, text))
             text = _EDITED.sub("", fold_spaces(" ".join(["" if _NOTICE_TEXT.fullmatch(text) else text, *rest])))
             if text:

@@ -16,13 +16,9 @@ DIALOGUE_FIELDS = (
 ARTICLE_FIELDS = ("article", "document", "story")
 SAID_FIELDS = ("text", "utterance", "message", "content", "body")
 OTHER_FIELDS = (*SAID_FIELDS, "source", "input")
-SPEAKER_FIELDS = ("speaker", "sender", "role", "from", "speaker_name", "speaker_id")
+SPEAKER_FIELDS = ("speaker", "sender", "role", "from", "participant", "speaker_name", "speaker_id")
 AUTHOR_FIELDS = ("author", "name", "user", "username")
 """These name a speaker only where the row is known to be a message: an article has them too."""
-CONVERSATION_FIELDS = (
-    "conversation_id", "conversationid", "dialogue_id", "dialog_id", "chat_id", "conv_id", "thread_id", "meeting_id",
-    "session_id",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)

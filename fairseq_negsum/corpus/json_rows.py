@@ -100,7 +100,9 @@ def json_rows(pieces: Iterator[str], name: str, expected: Sequence[str]) -> Iter
             if scanner.peek() != "{":  # Not JSON Lines, so there is no telling where the next record starts.
                 return
             continue
-        wrapper = None if row.problem or row.find(expected) else row.find(_WRAPPERS)
+        wrapper = (
+            None if row.problem or row.find([name for name in expected if name != "source"]) else row.find(_WRAPPERS)
+        )
         if wrapper is not None and isinstance(items := row.fields[wrapper], list):
             yield from (_row(item, f"{name}, record {n}") for n, item in enumerate(items, 1))
         else:
@@ -119,6 +121,8 @@ def _items(scanner: _Scanner) -> Iterator[object]:
 
 
 def _row(value: object, place: str) -> Row:
+    if isinstance(value, str):
+        return Row(place, {"text": value}, is_bare=True)
     if not isinstance(value, dict):
         return Row.broken(place, f"expected an object with named fields, found {reprlib.repr(value)}")
     return Row.of(place, value.items())

@@ -14,12 +14,13 @@ _BLOCKS = (
     "address", "article", "blockquote", "br", "caption", "dd", "div", "dt", "figcaption", "h1", "h2", "h3", "h4", "h5",
     "h6", "header", "hr", "li", "p", "pre", "section", "tr",
 )  # fmt: skip
-_FRONT_MATTER = re.compile(r"\A---\n\w+:.*?\n---\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A---\n(?:#[^\n]*\n)*[\w-]+:.*?\n---\n", re.DOTALL)
+_USUAL_TAG = re.compile(r"<(?:p|div|img|br|a|span|table|details|h[1-6])[\s/>]")
 _PARAGRAPH = "\u2029"
 
 
 def html_text(html: str, name: str) -> str:
-    """That of the page's one `<article>` or its `<main>`, where it has them."""
+    """That of the page's one `<article>` or its `<main>`, where that holds a third of the text."""
     import lxml.etree
     import lxml.html
 
@@ -31,7 +32,10 @@ def html_text(html: str, name: str) -> str:
         if fatal := parser.error_log.filter_from_fatals():  # It gave up, and the rest would be lost.
             raise ValueError(f"line {fatal[0].line}: {fatal[0].message}")
     lxml.etree.strip_elements(page, *_NOT_PROSE, with_tail=False)
-    body = next((found[0] for tag in ("article", "main") if len(found := page.findall(f".//{tag}")) == 1), page)
+    for element in page.xpath("//body//*[@hidden]"):
+        element.drop_tree()
+    only = (found[0] for tag in ("article", "main") if len(found := page.findall(f".//{tag}")) == 1)
+    body = next((element for element in only if 3 * _letters(element) >= _letters(page)), page)
     parts = []
     for event, element in lxml.etree.iterwalk(body, events=("start", "end")):
         parts.append(_PARAGRAPH if element.tag in _BLOCKS else " " if element.tag in ("td", "th") else "")
@@ -40,15 +44,22 @@ def html_text(html: str, name: str) -> str:
     return "\n\n".join(filter(None, map(fold_spaces, "".join(parts).split(_PARAGRAPH))))
 
 
+def _letters(element: Any) -> int:
+    return sum(map(len, element.text_content().split()))
+
+
 def markdown_text(markdown: str, name: str) -> str:
-    """Without front matter and blocks of code."""
+    """Without front matter and fenced code."""
     from markdown_it import MarkdownIt
 
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    # Without a real tag in it, text such as <mask> is no HTML.
+    parser = MarkdownIt("commonmark", {"html": _USUAL_TAG.search(markdown) is not None}).enable(
+        ["table", "strikethrough"]
+    )
     parser.add_render_rule("fence", lambda *_: "")
     is_one_a_line = _is_one_a_line(markdown)
     parser.add_render_rule("softbreak", lambda *_: "<br>" if is_one_a_line else " ")
-    return html_text(parser.render(re.sub(r"<!--(?:(?!<!--).)*?-->", "", _FRONT_MATTER.sub("", markdown))), name)
+    return html_text(parser.render(re.sub(r"(?s)<!--(?:(?!<!--).)*?-->", "", _FRONT_MATTER.sub("", markdown))), name)
 
 
 def _is_one_a_line(markdown: str) -> bool:

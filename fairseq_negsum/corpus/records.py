@@ -1,8 +1,13 @@
 """Rows to records: a text or a list of turns, with its id and summary. Every command reads through this."""
 
+import ast
+import json
+import logging
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 from fairseq_negsum.corpus.chats import chat_turns, is_export
@@ -23,7 +28,11 @@ from fairseq_negsum.corpus.sources import display_name
 from fairseq_negsum.corpus.turns import Turn, fold_spaces, parse_turn, source_text
 from fairseq_negsum.errors import NegsumError
 
+logger = logging.getLogger(__name__)
+
 Kind = Literal["dialogue", "article"]
+
+_NOT_SPEAKERS = ("update", "note", "editor's note", "correction", "source", "photo", "related", "read more")
 
 
 @dataclass(frozen=True)
@@ -59,8 +68,8 @@ class Failure:
 def guess_kind(text: str) -> Kind:
     """A dialogue has labelled turns that hold nearly all of it, on many of its lines or from returning speakers."""
     turns = chat_turns(text)
-    labelled = [turn for turn in turns if turn.speaker]
-    lines = len(re.findall(r"\S[^\n]*", text))
+    labelled = [turn for turn in turns if turn.speaker and turn.speaker.lower() not in _NOT_SPEAKERS]
+    lines = len([line for line in text.split("\n") if line.strip() and not line.rstrip().endswith(":")])
     if 5 * sum(len(str(turn)) for turn in labelled) < 3 * sum(len(str(turn)) for turn in turns) or not labelled:
         return "article"
     if len(labelled) == 1:
@@ -94,13 +103,13 @@ def try_records(
 
 def text_record(text: str, position: int) -> Record:
     """A text from Python, read as if it were a file's."""
-    return build_record([Row(f"text {position}", {"text": text}, is_whole_file=True)], position, USUAL_FIELDS, ["text"])
+    return build_record([Row(f"text {position}", {"text": text}, is_bare=True)], position, USUAL_FIELDS, ["text"])
 
 
 def require_summaries(path: str, fields: Fields, split: str | None) -> None:
     """Explains why a file's records came without a field for summaries."""
     row = next(read_rows(path, fields.expected, split), None)
-    if row is None or row.is_whole_file or path.endswith(".source"):
+    if row is None or row.is_bare or path.endswith(".source"):
         raise NegsumError(
             f"{display_name(path)}: this is plain text, which holds no summaries. Use a corpus with a field "
             "'summary', or a .source file with its .target"
@@ -122,21 +131,22 @@ def summary_texts(row: Row, name: str) -> list[str]:
 
 def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequence[str]) -> Record:
     row = rows[0]
-    name = "text" if row.is_whole_file else row.require(texts, "--text-field")
+    name = "text" if row.is_bare else row.require(texts, "--text-field")
     summary = None
     for other in rows:
         if not summary and (found := other.find(field_names(fields.summary, SUMMARY_FIELDS))):
             summary = summary_texts(other, found)[0]
-    if fields.id and not row.is_whole_file:
+    if fields.id and not row.is_bare:
         row.require(field_names(fields.id, ()), "--id-field")
     id_ = row.id(
-        (CONVERSATION,)
-        if CONVERSATION in row.fields
-        else field_names(None if row.is_whole_file else fields.id, ID_FIELDS)
+        (CONVERSATION,) if CONVERSATION in row.fields else field_names(None if row.is_bare else fields.id, ID_FIELDS)
     )
     kind: Kind | None = "dialogue" if name in DIALOGUE_FIELDS else "article" if name in ARTICLE_FIELDS else None
 
     value, turns = row.fields[name], None
+    if not row.is_bare:
+        _check_choice(row, name, fields)
+        row = replace(row, fields={**row.fields, name: (value := _unserialized(value))})
     if CONVERSATION in row.fields:
         turns = _said(_turn(message, fields, texts) for message in rows)
     elif isinstance(value, list) and not all(isinstance(item, str) for item in value):
@@ -151,6 +161,30 @@ def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequ
     return Record(id_ or str(position), row.place, text, summary, kind, turns, converted)
 
 
+def _check_choice(row: Row, name: str, fields: Fields) -> None:
+    value = row.fields[name]
+    if fields.speaker and isinstance(value, str) and _unserialized(value) is value:
+        row.require(field_names(fields.speaker, ()), "--speaker-field")
+    if name == "source" and not fields.text and isinstance(value, str) and len(value.split()) < 4:
+        for other, text in row.fields.items():  # Then `source` says where the text is from.
+            if isinstance(text, str) and len(text.split()) > 10 and other not in SUMMARY_FIELDS:
+                raise NegsumError(f"{row.place}: is the text in 'source' or in {other!r}? Say so with --text-field")
+
+
+def _unserialized(value: object) -> object:
+    """A table's cell holds a list of turns as pandas or JSON spells it."""
+    if isinstance(value, str) and len(value) < 10**6 and re.match(r"\[\s*['\"{]", value) and value.endswith("]"):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return listed if isinstance(listed := parse(value), list) else value
+    return value
+
+
+@cache
+def _warn_of_no_speaker(names: tuple[str, ...]) -> None:
+    logger.warning("turns with the fields %s have no speaker. Name one with --speaker-field", ", ".join(names))
+
+
 def _said(turns: Iterator[Turn]) -> tuple[Turn, ...]:
     return tuple(turn for turn in turns if turn.speaker or turn.text)
 
@@ -163,6 +197,8 @@ def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields)
         raise NegsumError(
             f"{row.place}: turn {number} of {name!r} is neither text nor an object with 'speaker' and 'text'"
         )
+    if len(message.fields) > 1 and not message.find(field_names(fields.speaker, (*SPEAKER_FIELDS, *AUTHOR_FIELDS))):
+        _warn_of_no_speaker(tuple(message.fields))
     return _turn(message, fields, (*SAID_FIELDS, "value"))
 
 

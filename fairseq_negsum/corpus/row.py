@@ -1,17 +1,23 @@
 """One record of any file, as named fields."""
 
+import re
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from fairseq_negsum.errors import NegsumError
 
-ID_FIELDS = ("id", "fname", "doc_id", "article_id", "dialogue_id", "dialog_id", "conversation_id", "meeting_id")
+CONVERSATION_FIELDS = (
+    "conversation_id", "dialogue_id", "dialog_id", "chat_id", "conv_id", "thread_id", "meeting_id",
+    "session_id",
+)  # fmt: skip
+ID_FIELDS = ("id", "fname", "doc_id", "article_id", *CONVERSATION_FIELDS)
+_BEFORE_ID = re.compile(r"(?<=[a-z]{2})(?=I[Dd]$|Name$)")
 
 
 def field_name(name: object) -> str:
-    """`Conversation ID` is `conversation_id`."""
-    return "_".join(str(name).lower().replace("-", " ").split())
+    """`Conversation ID` and `conversationId` are `conversation_id`."""
+    return "_".join(_BEFORE_ID.sub(" ", str(name)).lower().replace("-", " ").split())
 
 
 def field_names(chosen: str | None, usual: Sequence[str]) -> Sequence[str]:
@@ -23,8 +29,8 @@ class Row:
     place: str
     """The file and the line or record, for messages."""
     fields: Mapping[str, object]
-    is_whole_file: bool = False
-    """The file has no fields of its own. Its content is the field `text`, and its name the `id`."""
+    is_bare: bool = False
+    """It has no fields of its own: a file's content, or a text in a JSON array, is the field `text`."""
     is_converted: bool = False
     """The text is not the file's own characters, as for HTML."""
     problem: NegsumError | None = None
@@ -47,9 +53,11 @@ class Row:
     def require(self, names: Sequence[str], flag: str) -> str:
         name = self.find(names)
         if name is None:
+            # Without a header, the names are a record's own text, which an error should not repeat.
+            present = [other if len(other) <= 20 else f"{other[:12]}..." for other in list(self.fields)[:20]]
             wanted = " or ".join(map(repr, names[:3])) + (" or the like" if len(names) > 3 else "")
             raise NegsumError(
-                f"{self.place}: no field {wanted} among {', '.join(list(self.fields)[:20]) or 'its fields'}. "
+                f"{self.place}: no field {wanted} among {', '.join(present) or 'its fields'}. "
                 f"Name the right one with {flag}"
             )
         return name
@@ -81,4 +89,7 @@ class Row:
         name = self.find(names)
         if name is None or self.fields[name] is None:
             return None
-        return self.checked(str(self.fields[name]).strip()) or None
+        value = self.fields[name]
+        if isinstance(value, dict):  # As in "author": {"name": "Ann"}.
+            return Row.of(self.place, value.items()).id(("name", "display_name", "username", "id"))
+        return self.checked(str(value).strip()) or None

@@ -14,7 +14,8 @@ from fairseq_negsum.corpus.text import decode, lines_of, whole_record
 from fairseq_negsum.errors import NegsumError
 
 _REFUSED = (
-    ".pdf .doc .rtf .odt .pages .epub .xls .ods .numbers .ppt .pptx .eml .msg .xml .tar .tgz .bz2 .xz .zst .rar "
+    ".pdf .doc .rtf .odt .pages .epub .xls .ods .numbers .ppt .pptx .eml .msg .xml .tex "
+    ".ipynb .tar .tgz .bz2 .xz .zst .rar "
     ".arrow .pkl .pt .png .jpg .jpeg .gif .mp3 .wav .m4a .mp4"
 )
 _HIGHLIGHT = re.compile(r"^@highlight[ \t]*$", re.MULTILINE)
@@ -36,7 +37,7 @@ def read_rows(path: str, expected: Sequence[str], split: str | None = None) -> I
 
 def _files(folder: Path) -> Iterator[str]:
     try:
-        names = sorted(entry.name for entry in folder.iterdir())
+        names = sorted((entry.name for entry in folder.iterdir()), key=_natural)
     except OSError as error:
         raise NegsumError(f"{folder}: {error.strerror}") from error
     for name in names:
@@ -48,6 +49,14 @@ def _files(folder: Path) -> Iterator[str]:
             yield str(path)
         elif not path.is_symlink():
             yield from _files(path)
+
+
+def _natural(name: str) -> str:
+    """2.txt comes before 10.txt. Digits within a word, as in a hash, are not a number."""
+    return (
+        re.sub(r"(?<![0-9A-Za-z])\d+(?![0-9A-Za-z])|(?<=[g-zG-Z])\d+\b", lambda digits: digits[0].zfill(20), name)
+        + name
+    )
 
 
 def _rows(source: Source, path: str, expected: Sequence[str]) -> Iterator[Row]:
@@ -93,7 +102,7 @@ def _text_row(source: Source, text: str) -> Row:
 
 def _whole_file(source: Source, text: str) -> Row:
     stem = source.file_name.stem.encode(errors="replace").decode()  # A file's name need not be valid text.
-    return Row(source.name, {"id": stem or None, "text": text}, is_whole_file=True)
+    return Row(source.name, {"id": stem or None, "text": text}, is_bare=True)
 
 
 def _line_pairs(sources: Iterator[str], name: str, target: str) -> Iterator[Row]:

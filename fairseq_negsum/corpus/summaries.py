@@ -16,7 +16,10 @@ from fairseq_negsum.corpus.sources import display_name
 from fairseq_negsum.corpus.text import split_lines
 from fairseq_negsum.errors import NegsumError
 
-_HYPOTHESIS_FIELDS = ("hypothesis", "prediction", *SUMMARY_FIELDS)
+_HYPOTHESIS_FIELDS = (
+    "hypothesis", "prediction", "generated", "generated_summary", "predicted_summary", "system_summary", "pred",
+    "output", "candidate", "summary", "highlights",
+)  # fmt: skip
 _HYPOTHESIS_LINE = re.compile(r"^D-(\d+)\t(?:-?(?:[\d.]+(?:e[-+]?\d+)?|inf|nan)(?:\t|$))?(.*)$", re.MULTILINE)
 _TARGET_LINE = re.compile(r"^T-(\d+)\t(.*)$", re.MULTILINE)
 _FAIRSEQ_OUTPUT = re.compile(r"^[STHDP]-\d+\t|^\d{4}-\d\d-\d\d \S+ \| [A-Z]+ \| fairseq", re.MULTILINE)
@@ -31,7 +34,7 @@ class Summaries:
     alternatives: list[list[str]]
     """For each example one summary, or several references."""
     ids: list[str] | None = None
-    """None unless every summary has one."""
+    """None where the file has none. A single summary without one gets its position, as a record does."""
     records: list[Record] | None = None
     """Where the file is a corpus, with the sources."""
 
@@ -40,11 +43,13 @@ class Summaries:
         return [own[0] for own in self.alternatives]
 
 
-def read_hypotheses(path: str, field: str | None = None) -> Summaries:
+def read_hypotheses(path: str, field: str | None = None, id_field: str | None = None) -> Summaries:
     """fairseq's output, one summary a line, or a structured file."""
     names = field_names(field, _HYPOTHESIS_FIELDS)
     rows = list(read_rows(path, [*names, *USUAL_FIELDS.expected]))
-    return _of_rows(path, rows, names, "--hypothesis-field", _HYPOTHESIS_LINE, "D", ID_FIELDS)
+    return _of_rows(
+        path, rows, names, "--hypothesis-field", _HYPOTHESIS_LINE, "D", (*field_names(id_field, ()), *ID_FIELDS)
+    )
 
 
 def read_references(path: str, fields: Fields = USUAL_FIELDS) -> Summaries:
@@ -55,15 +60,18 @@ def read_references(path: str, fields: Fields = USUAL_FIELDS) -> Summaries:
     rows = [next((row for row in own if (name := row.find(names)) and row.fields[name]), own[0]) for own in groups]
     ids = (CONVERSATION, *field_names(fields.id, ID_FIELDS))
     summaries = _of_rows(path, rows, names, "--summary-field", _TARGET_LINE, "T", ids)
-    if any(row.is_whole_file or row.find(texts) in (None, row.find(names)) for row in rows):
+    if any(row.is_bare or row.find(texts) in (None, row.find(names)) for row in rows):
         return summaries
     return replace(summaries, records=[build_record(own, n, fields, texts) for n, own in enumerate(groups)])
 
 
 def in_order_of(references: Summaries, other: Summaries, items: Sequence[T]) -> list[T]:
     """`items` belong to `other`. They are matched by id where both files have ids, else by position."""
-    sizes = f"{other.file} has {len(items):,} summaries, but {references.file} has {len(references.alternatives):,}"
-    if len(items) != len(references.alternatives):
+    count = len(references.alternatives)
+    if other.ids is None and not any(text.strip() for text in other.texts[count:]):
+        items = items[:count]  # Blank lines at the end of a file.
+    sizes = f"{other.file} has {len(items):,} summaries, but {references.file} has {count:,}"
+    if len(items) != count:
         raise NegsumError(
             f"{sizes}. If `prepare` skipped or limited records, use the references that it wrote into the "
             "prepared folder, such as test.jsonl"
@@ -71,10 +79,10 @@ def in_order_of(references: Summaries, other: Summaries, items: Sequence[T]) -> 
     if other.ids is None or references.ids is None or other.ids == references.ids:
         return list(items)
     for summaries in (other, references):
-        repeated, count = Counter(summaries.ids).most_common(1)[0]
-        if count > 1:
+        repeated, times = Counter(summaries.ids).most_common(1)[0]
+        if times > 1:
             raise NegsumError(
-                f"{summaries.file}: id {repeated!r} stands {count} times, so {other.file} and {references.file} "
+                f"{summaries.file}: id {repeated!r} stands {times} times, so {other.file} and {references.file} "
                 f"({len(items):,} summaries each) cannot be matched by id. Put both in the same order"
             )
     by_id = dict(zip(other.ids, items, strict=True))
@@ -96,14 +104,14 @@ def _of_rows(
     id_names: Sequence[str],
 ) -> Summaries:
     name = display_name(path)
-    if len(rows) == 1 and rows[0].is_whole_file and not Path(path).is_dir():
+    if len(rows) == 1 and rows[0].is_bare and not Path(path).is_dir():
         text = rows[0].text("text")
         texts = _fairseq_lines(text, name, line, letter) if _FAIRSEQ_OUTPUT.search(text) else split_lines(text)
         summaries = Summaries(name, [[text] for text in texts])
     else:
-        ids = [id_ for row in rows if (id_ := row.id(id_names)) is not None]
-        found = [summary_texts(row, "text" if row.is_whole_file else row.require(names, flag)) for row in rows]
-        summaries = Summaries(name, found, ids if len(ids) == len(rows) else None)
+        ids = [row.id(id_names) for row in rows]
+        found = [summary_texts(row, "text" if row.is_bare else row.require(names, flag)) for row in rows]
+        summaries = Summaries(name, found, [id_ or str(n) for n, id_ in enumerate(ids)] if any(ids) else None)
     if not summaries.alternatives:
         raise NegsumError(f"{name}: there is no summary in it")
     return summaries

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +13,8 @@ from fairseq_negsum.corpus import limits
 from fairseq_negsum.corpus.row import Row, field_name
 from fairseq_negsum.corpus.sources import Source, check_zip, reading
 from fairseq_negsum.errors import NegsumError
+
+logger = logging.getLogger(__name__)
 
 _DELIMITERS = ",\t;|"
 _TOP = 21  # The header stands within this many lines.
@@ -44,7 +47,7 @@ def delimited_rows(lines: Iterator[str], name: str, expected: Sequence[str], usu
 
 
 def xlsx_rows(source: Source, expected: Sequence[str]) -> Iterator[Row]:
-    """From the first sheet that has an expected field."""
+    """From the sheet whose header has the most expected names."""
     import openpyxl
 
     file = source.seekable()
@@ -61,7 +64,9 @@ def xlsx_rows(source: Source, expected: Sequence[str]) -> Iterator[Row]:
                     if any(cells := [field_name(_cell_text(cell)) for cell in row]):
                         headers.append((_rank(cells, expected), -order, -number))
             if headers:
-                _, order, number = max(headers)
+                best, order, number = max(headers)
+                if len({other for rank, other, _ in headers if rank == best}) > 1:
+                    logger.warning("%s: only its sheet %s is read", source.name, book.worksheets[-order].title)
                 sheet = book.worksheets[-order]
                 rows = enumerate(sheet.iter_rows(min_row=-number), -number)
                 texts = ((n, [_cell_text(cell.value, cell.number_format) for cell in row]) for n, row in rows)
@@ -87,9 +92,9 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return [field_name(cell.strip().strip('"')) for cell in line[:10_000].split(delimiter)]
 
 
-def _rank(cells: Sequence[str], expected: Sequence[str]) -> tuple[bool, bool]:
-    """A line of one cell may be a title, so it comes last."""
-    return any(name in cells for name in expected), sum(map(bool, cells)) > 1
+def _rank(cells: Sequence[str], expected: Sequence[str]) -> tuple[int, bool]:
+    """A title may hold one such name too, but seldom two, and has few cells."""
+    return len(set(cells) & {"id", *expected}), sum(map(bool, cells)) > 1
 
 
 def _cell_text(value: object, number_format: str | None = None) -> str:
@@ -108,7 +113,10 @@ def _delimited(lines: Iterable[str], name: str, skipped: int, delimiter: str) ->
             yield line, cells
             line = skipped + reader.line_num + 1
     except csv.Error as error:
-        raise NegsumError(f"{name}, line {line}: broken quoting in this row ({error})") from error
+        raise NegsumError(
+            f"{name}, line {line}: broken quoting in this row ({error}), so the rest is not read. A cell that starts "
+            "with a double quote must stand in double quotes, with its own doubled"
+        ) from error
 
 
 def _rows(table: Iterator[tuple[int, list[str]]], place: str, hint: str, may_be_short: bool = False) -> Iterator[Row]:
@@ -126,5 +134,6 @@ def _rows(table: Iterator[tuple[int, list[str]]], place: str, hint: str, may_be_
         if may_be_short:
             cells = [*cells, *[""] * columns][: len(header)]
         if len(cells) < columns or any(cell.strip() for cell in cells[len(header) :]):
-            raise NegsumError(f"{place} {number}: {len(cells)} cells where the header has {columns}{hint}")
-        yield Row.of(f"{place} {number}", zip(header, cells, strict=False))
+            yield Row.broken(f"{place} {number}", f"{len(cells)} cells where the header has {columns}{hint}")
+        else:
+            yield Row.of(f"{place} {number}", zip(header, cells, strict=False))

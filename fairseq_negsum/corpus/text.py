@@ -105,7 +105,8 @@ def _encoding(start: bytes, name: str) -> str:
 
 
 def _is_windows_1252(data: bytes) -> bool:
-    """Not damaged UTF-8, which has valid multi-byte characters too, nor another script, which is mostly high bytes."""
+    """Not damaged UTF-8, whose high bytes are mostly valid, nor another script, which is mostly high bytes."""
     valid = data.decode("utf-8", "ignore")
+    invalid, multibyte = len(data) - len(valid.encode()), len(valid) - len(valid.encode("ascii", "ignore"))
     undefined = any(byte in data for byte in b"\x81\x8d\x8f\x90\x9d")
-    return valid.isascii() and not undefined and len(data) - len(valid) <= 4 + len(data) // 3
+    return not undefined and multibyte < invalid <= 4 + len(data) // 3

@@ -9,7 +9,8 @@ _LABEL = re.compile(r"(?P<speaker>[^:]{1,60}):")
 _OTHER_COLON = re.compile(
     r"[^:]*(?:\d:\d|:(?://|\\)|\b(?:mailto|tel):\S|(?:\.[a-z]+|localhost):\d)|[a-z][^:]* :(?:-?[^\w\s]|[DPpO]\b)"
 )
-_MOST_WORDS_IN_A_LABEL = 5
+_MOST_WORDS_IN_A_LABEL = 5  # Unless they are mostly capitalized, as in "Dr. Maria de la Cruz (she/her)".
+_NO_NAMES = {"the", "this", "that", "these", "is", "are", "was", "it", "and", "like", "said", "says", "following"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,11 @@ def parse_turn(line: str) -> Turn:
     if label is None or _OTHER_COLON.match(line, 0, label.end() + 2):
         return Turn("", line)
     words = label["speaker"].split()
-    if len(words) > _MOST_WORDS_IN_A_LABEL or (len(words) > 2 and words[0].islower() and words[-1].islower()):
+    if "." in words:  # As in a byline: "By . Ann Lee . PUBLISHED:".
+        return Turn("", line)
+    if words and words[0].islower() and (len(words) > 2 or {words[0], words[-1]} & _NO_NAMES):
+        return Turn("", line)
+    if len(words) > _MOST_WORDS_IN_A_LABEL and 2 * sum(word[0].isupper() for word in words) < len(words):
         return Turn("", line)
     return Turn(label["speaker"].strip(), line[label.end() :].strip())
 

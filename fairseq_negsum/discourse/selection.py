@@ -69,6 +69,8 @@ class Units:
             trigrams = {trigram for unit in new for trigram in _trigrams(texts[unit])}
             if selection.block_trigrams and trigrams & seen:
                 continue
+            if not chosen and all(_ASIDE.fullmatch(texts[unit]) for unit in new):
+                continue
             more = sum(lengths[unit] for unit in new)
             if len(chosen) + len(new) > most_units or words + more > (selection.max_words or words + more):
                 if chosen:

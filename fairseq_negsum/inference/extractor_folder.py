@@ -11,6 +11,7 @@ from safetensors.torch import load_file, save
 
 from fairseq_negsum.discourse.encoder_spec import SPEC_FILE, TOKENIZER_FILE, EncoderSpec
 from fairseq_negsum.errors import NegsumError, first_line
+from fairseq_negsum.inference.options import Options
 from fairseq_negsum.nn.extractor import Extractor, ExtractorSettings
 from fairseq_negsum.nn.text_encoder import TextEncoder
 from fairseq_negsum.storage.manifest import checked_path
@@ -50,6 +51,7 @@ def write_extractor(model: ExtractorModel, folder: Path, with_encoder: bool) -> 
 def read_extractor(folder: Path, manifest: dict[str, Any]) -> ExtractorModel:
     try:
         config, decoding = (json.loads((folder / name).read_bytes()) for name in (_CONFIG, _DECODING))
+        Options(**decoding)
         with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
             spec, encoder = _encoder(folder, manifest, config)
             extractor = Extractor(encoder.width, ExtractorSettings(**config["extractor"]))

@@ -19,7 +19,7 @@ class Transcript:
         """`turns` were parsed from `text`, so their words stand in it in order."""
         parts, starts, done, position = [], [], 0, 0
         for turn in turns:
-            for word in (*turn.speaker.split(), ":") if turn.speaker else ():
+            for word in turn.speaker.split():
                 position = text.index(word, position) + len(word)
             starts.append(position)
             for number, word in enumerate(turn.text.split()):

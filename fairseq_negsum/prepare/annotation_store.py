@@ -36,9 +36,12 @@ class AnnotationStore:
         """Each article's annotation or the reason why it has none, and whether they were in the store."""
         path = self.path(block)
         try:
-            return list(map(restore, json.loads(gzip.decompress(path.read_bytes()))["annotations"])), True
+            found = json.loads(gzip.decompress(path.read_bytes()))["annotations"]
         except (OSError, EOFError, zlib.error, ValueError):
             pass  # Missing, or damaged, as gzip's checksum shows.
+        else:  # A failure is tried again, since its cause may have passed.
+            pairs = zip(block, found, strict=True)
+            return [self.annotators.annotate(a) if isinstance(own, str) else restore(own) for a, own in pairs], True
         annotations = self.annotators.annotate_all(block)
         stored = [item if isinstance(item, str) else vars(item) for item in annotations]
         content = {"format_version": FORMAT_VERSION, "annotators": self.fingerprint, "annotations": stored}
@@ -51,9 +54,7 @@ class AnnotationStore:
         return len(block)
 
 
-def restore(stored: dict[str, Any] | str) -> Annotation | str:
-    if isinstance(stored, str):
-        return stored
+def restore(stored: dict[str, Any]) -> Annotation:
     pairs = {name: list(map(tuple, stored[name])) for name in ("sentences", "edus", "needs")}
     entities = [list(map(tuple, mentions)) for mentions in stored["entities"]]
     return Annotation(heads=stored["heads"], entities=entities, **pairs)
