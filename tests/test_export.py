@@ -19,7 +19,7 @@ def in_transformers(folder, sources, **options):
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
     tokenizer, model = AutoTokenizer.from_pretrained(folder), AutoModelForSeq2SeqLM.from_pretrained(folder)
-    output = model.generate(**tokenizer(sources, padding=True, return_tensors="pt"), num_beams=1, **options)
+    output = model.generate(**tokenizer(sources, padding=True, return_tensors="pt"), **{"num_beams": 1} | options)
     return [" ".join(text.split()) for text in tokenizer.batch_decode(output, skip_special_tokens=True)]
 
 
@@ -40,6 +40,11 @@ def test_greedy_summaries_are_the_same_everywhere(trained_bart, corpus, sources,
     assert [result.summary for result in summarizer(sources, beam=1, max_len=length)] == expected
     command = negsum("summarize", corpus / "test.json", GREEDY, f"--max-len {length} --model", trained_bart / LAST)
     assert command.ok().output.splitlines() == expected
+
+
+def test_beams_give_transformers_own_summaries(trained_bart, sources):
+    ours = Summarizer.load(trained_bart / "model")(sources, min_len=20)
+    assert list(map(str, ours)) == in_transformers(trained_bart / "model", sources, num_beams=4, min_length=21)
 
 
 def test_an_exported_bart_loads_in_fairseq_again(trained_bart, splits, negsum, tmp_path):

@@ -37,10 +37,17 @@ def set_generation(config: Any, options: Options, positions: int) -> None:
         config.length_penalty, config.early_stopping = None, None
 
 
+def _reorder_own_states(cache: Any, beams: Tensor) -> Any:
+    """All beams of a source attend to the same keys and values, which transformers would copy at every step."""
+    cache.self_attention_cache.reorder_cache(beams)
+    return cache
+
+
 class Bart:
     def __init__(self, name: str, device: torch.device) -> None:
         model, tokenizer = load_bart(name)
         self._model, self._device = model.to(device).eval(), device
+        self._model._reorder_cache = _reorder_own_states
         self._tokenizer = tokenizer.backend_tokenizer
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
