@@ -31,7 +31,12 @@ def sources(corpus):
 @pytest.mark.parametrize("length", [5, 100])
 def test_greedy_summaries_are_the_same_everywhere(trained_bart, corpus, sources, negsum, length):
     decoded = fairseq(
-        "generate", trained_bart / "data", tiny.TASK, GREEDY, f"--max-len-b {length} --path", trained_bart / LAST
+        "generate",
+        trained_bart / "data",
+        tiny.TASK,
+        GREEDY,
+        f"--max-len-b {length} --restore-file not-for-decoding.pt --path",
+        trained_bart / LAST,
     )
     expected = decoded.ok().lines("D")
     assert len(set(expected)) > 3

@@ -27,7 +27,7 @@ def test_it_learns_and_prints_the_articles_own_characters(trained_extractor, gra
     validations = Result(0, (trained_extractor / "train.log").read_text()).logs("valid")
     assert validations[-1]["loss"] < validations[0]["loss"] / 2
     assert validations[-1]["rouge2"] == 100
-    result = generate(graph_data, trained_extractor / LAST, "--max-edus 1").ok()
+    result = generate(graph_data, trained_extractor / LAST, "--max-edus 1 --encoder-folder not-needed").ok()
     assert result.lines("D") == result.lines("T") == [record["highlights"] for record in documents.reports(8, 2)]
     (tmp_path / "out.txt").write_text(result.output)
     scores = negsum("score --json --hypotheses", tmp_path / "out.txt", "--references", graph_data / "test.jsonl")

@@ -111,8 +111,12 @@ class EduExtractionTask(FairseqTask):
 
     # The model
 
-    @exit_on_user_error()
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
+        """Not decorated: fairseq passes `from_checkpoint` only if it sees it in this very signature."""
+        with exit_on_user_error():
+            return self._build_model(cfg, from_checkpoint)
+
+    def _build_model(self, cfg: Any, from_checkpoint: bool) -> Any:
         if (getattr(cfg, "_name", None) or getattr(cfg, "arch", None)) != edu_gat.NAME:
             hint = "Choose the checkpoint's own --task" if from_checkpoint else f"Add --arch {edu_gat.NAME}"
             raise NegsumError(f"--task {NAME} works with the architecture {edu_gat.NAME} only. {hint}")

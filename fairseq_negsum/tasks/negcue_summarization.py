@@ -157,8 +157,12 @@ class NegcueSummarizationTask(FairseqTask):
 
     # Training
 
-    @exit_on_user_error()
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
+        """Not decorated: fairseq passes `from_checkpoint` only if it sees it in this very signature."""
+        with exit_on_user_error():
+            return self._build_model(cfg, from_checkpoint)
+
+    def _build_model(self, cfg: Any, from_checkpoint: bool) -> Any:
         if not from_checkpoint:
             self._unchecked_model_cfg = cfg
             start = starting_point.starting_checkpoint(self.cfg)
