@@ -49,9 +49,9 @@ def main(samsum: Path, articles: str, chosen: list[str]) -> None:
             lambda n: json.dumps(list(islice(cycle(chats), n))),
         ),
         "article": ("summarize FILE", ".txt", 20_000, lambda n: first(written, n)),
-        "dialogue": ("negatives FILE --cue noun-drop", ".txt", 10_000, lambda n: first(spoken, n)),
-        "transcript": ("summarize FILE", ".txt", 10_000, lambda n: first(spoken, n)),
-        "sentence": ("summarize FILE", ".txt", 5_000, one_sentence),
+        "dialogue": ("negatives FILE --cue noun-drop", ".txt", 5_000, lambda n: first(spoken, n)),
+        "transcript": ("summarize FILE", ".txt", 5_000, lambda n: first(spoken, n)),
+        "sentence": ("summarize FILE", ".txt", 2_000, one_sentence),
     }
     for name in chosen or cases:
         command, suffix, size, make = cases[name]
