@@ -52,7 +52,8 @@ def _run(args: argparse.Namespace) -> None:
                     count, failed = count + 1, failed + isinstance(result, NegsumError)
                     _print(item, result, args.json)
                 sys.stdout.flush()
-                progress.update(len(batch))
+                if count > 1:
+                    progress.update(count - progress.n)
     if not count:
         raise NegsumError(f"{', '.join(args.files)}: there is nothing to summarize")
     arguments.require_no_failure(failed, count)
