@@ -36,7 +36,7 @@ def load_bart(name: str) -> tuple[Any, Any]:
 
     model_type = from_pretrained("AutoConfig", name).model_type
     if model_type != "bart":
-        raise NegsumError(f"{name}: this is a {model_type} model, but a BART is needed")
+        raise NegsumError(f"{name}: this is a {model_type} model, but this needs a BART")
     tokenizer = load_tokenizer(name)
     model, report = from_pretrained("BartForConditionalGeneration", name, dtype=torch.float32, output_loading_info=True)
     if missing := sorted(set(report["missing_keys"]) - {"final_logits_bias"}):

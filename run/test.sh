@@ -8,4 +8,4 @@ cd "$NEGSUM_ROOT"
 ruff check .
 ruff format --check .
 mypy
-OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile "$@"
+OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder "$@"

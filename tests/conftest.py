@@ -12,6 +12,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that neither worker is left alone with them at the end."""
+    items.sort(key=lambda item: item.path.stem not in ("test_recipes", "test_distributed"))
+
+
 @pytest.fixture
 def negsum(capsys):
     """Runs the command in this process. The output is standard output, or standard error after a failure."""

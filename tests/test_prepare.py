@@ -97,7 +97,7 @@ def test_only_our_own_files_are_replaced(negsum, splits, scratch_data, tmp_path)
     negsum(*command).ok()
     assert not list(data.glob("*noun-drop*"))
     (data / "notes.txt").write_text("mine")
-    assert "notes.txt, which `negsum prepare` did not write" in negsum(*command).error()
+    assert "notes.txt, which this command did not write" in negsum(*command).error()
     assert (data / "notes.txt").read_text() == "mine"
 
 

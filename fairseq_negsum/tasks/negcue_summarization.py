@@ -167,8 +167,9 @@ class NegcueSummarizationTask(FairseqTask):
             self._unchecked_model_cfg = cfg
             start = starting_point.starting_checkpoint(self.cfg)
             if start is not None:
-                state = checkpoint.open_checkpoint(start)  # fairseq would only log a mistyped --restore-file.
-                starting_point.fit_to_checkpoint(cfg, start, state, self.folder)
+                # fairseq would only log a mistyped --restore-file.
+                folder, state = self.folder, checkpoint.open_checkpoint(start)
+                starting_point.fit_to_checkpoint(cfg, start, state, folder)
                 starting_point.require_same_data(self, start, state)
         model = super().build_model(cfg, from_checkpoint)
         bart.set_task_name(model, NAME)
