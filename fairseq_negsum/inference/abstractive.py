@@ -17,7 +17,7 @@ from fairseq_negsum.metrics.sentences import real_sentences
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_LONG_INPUTS: LongInputs = "parts"
+DEFAULT_LONG_INPUTS: LongInputs = "parts"  # The best on QMSum: see docs/results.md.
 
 
 @dataclass(frozen=True)
