@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from fairseq_negsum.corpus.dialogues import Dialogue
+    from fairseq_negsum.corpus.turns import Turn
+    from fairseq_negsum.cues import Cue, register_cue
     from fairseq_negsum.errors import NegsumError
     from fairseq_negsum.inference.summarizer import Summarizer
     from fairseq_negsum.inference.summary import Summary
@@ -14,25 +17,33 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Comparison",
+    "Cue",
+    "Dialogue",
     "NegsumError",
     "Score",
     "Scores",
     "Summarizer",
     "Summary",
+    "Turn",
     "__version__",
     "compare",
     "register",
+    "register_cue",
     "score",
 ]
 
 _MODULES = {
     "Comparison": "metrics.comparison",
+    "Cue": "cues",
+    "Dialogue": "corpus.dialogues",
     "NegsumError": "errors",
     "Score": "metrics.results",
     "Scores": "metrics.results",
     "Summarizer": "inference.summarizer",
     "Summary": "inference.summary",
+    "Turn": "corpus.turns",
     "compare": "metrics.comparison",
+    "register_cue": "cues",
     "score": "metrics.scoring",
 }
 

@@ -17,8 +17,9 @@ require_gpu() {
 }
 
 # Finished steps are not repeated, so one folder must not mix the results of different settings, or of two runs.
+# With --shared, runs of the same settings may work in it together.
 claim_folder() {
-    local out=$1 settings=$2
+    local out=$1 settings=$2 mode=${3:---exclusive}
     if [[ ! -f $out/settings.txt ]]; then
         [[ ! -e $out || -z $(ls -A "$out") ]] || fail "$out is not empty, and not an earlier run's. Name another folder"
         mkdir -p "$out"
@@ -27,7 +28,7 @@ claim_folder() {
     [[ $(<"$out/settings.txt") == "$settings" ]] || fail "$out holds a run with other settings or data. Name another folder"
     if command -v flock >/dev/null; then
         exec 9>>"$out/settings.txt"
-        flock --nonblock 9 || fail "another run is using $out"
+        flock "$mode" --nonblock 9 || fail "another run is using $out"
     fi
 }
 
@@ -47,4 +48,40 @@ once() {
 manifest() {
     python -c 'import functools, json, sys; print(functools.reduce(dict.get, sys.argv[1:], json.load(sys.stdin)))' \
         "${@:2}" <"$1/manifest.json"
+}
+
+# As in: share 'out/%.txt' decode "a b". Calls the function with each name whose file is missing, where % stands for
+# the name. A first pass leaves out the jobs that another run is doing, and a second waits for them.
+share() {
+    local pattern=$1 job=$2 names=$3 name file wait
+    for wait in --nonblock --exclusive; do
+        for name in $names; do
+            file=${pattern/\%/$name}
+            [[ ! -f $file ]] || continue
+            mkdir -p "$out/.locks"
+            (
+                if command -v flock >/dev/null; then flock "$wait" 8 || exit 0; fi
+                [[ -f $file ]] || { echo "Making $file" >&2; "$job" "$name"; }
+            ) 8>"$out/.locks/$job.$name"
+        done
+    done
+}
+
+# Looks a name up in a list of "name: flags".
+flags_of() {
+    local entry
+    for entry in "${@:2}"; do [[ ${entry%%:*} != "$1" ]] || echo "${entry#*:}"; done
+}
+
+# As in: require_among STEPS "$steps" train score
+require_among() {
+    local word
+    for word in $2; do [[ " ${*:3} " == *" $word "* ]] || fail "$1 takes ${*:3}, not '$word'"; done
+}
+
+require_samsum() {
+    local file
+    for file in train.json val.json test.json; do
+        [[ -f $1/$file ]] || fail "$1/$file is missing. docs/dialogues.md says where to get SAMSum"
+    done
 }

@@ -5,3 +5,5 @@ if [[ -z ${NEGSUM_SKIP_SETUP:-} ]]; then
     "$NEGSUM_ROOT/run/setup.sh" >&2
     export PATH="$NEGSUM_ROOT/.venv/bin:$PATH"
 fi
+# Large tensors in huge pages. On a CPU, fewer page faults make training and decoding faster.
+export THP_MEM_ALLOC_ENABLE=${THP_MEM_ALLOC_ENABLE:-1}

@@ -57,9 +57,7 @@ cpu)
 esac
 pretrained=${PRETRAINED:-$pretrained}
 [[ $split == test || $split == valid ]] || fail "SPLIT is test or valid, not '$split'"
-for file in train.json val.json test.json; do
-    [[ -f $samsum/$file ]] || fail "$samsum/$file is missing. README.md says where to get SAMSum"
-done
+require_samsum "$samsum"
 
 source "$(dirname "$0")/env.sh"
 plugin=(--user-dir "$NEGSUM_ROOT/fairseq_negsum" "${device[@]}")

@@ -116,7 +116,9 @@ def test_padding_changes_nothing(bart_data):
 def test_useless_negatives_cost_no_pass_and_no_loss(scratch_data):
     setup = Setup(scratch_data, "--cues salient-drop")
     rows = []
-    setup.model.encoder.register_forward_hook(lambda _, inputs, __: rows.append(len(inputs[0])))
+    setup.model.register_forward_hook(
+        lambda _, __, inputs, ___: rows.append(len(inputs["src_tokens"])), with_kwargs=True
+    )
     log = setup.step([4, 9])
     assert (rows, log["ul_loss"], log["useless_negatives"]) == ([2], 0, 2)
     assert list(setup.step(EXAMPLES)) == list(log)

@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 from fairseq_negsum.corpus.dialogues import Dialogue, read_dialogues
 from fairseq_negsum.corpus.turns import Turn, parse_turns, source_text
 from fairseq_negsum.cues import CUES, CueOptions
+from fairseq_negsum.cues.base import negatives
 from fairseq_negsum.errors import NegsumError
 
 
 def negative(cue, chat, summary="", **options):
     dialogue = Dialogue("0", parse_turns(chat.split("\n")), summary)
-    (turns,) = CUES[cue](CueOptions(**options)).negatives([dialogue])
+    (turns,) = negatives(CUES[cue](CueOptions(**options)), [dialogue])
     return None if turns is None else source_text(turns)
 
 
@@ -65,7 +66,7 @@ def test_the_command_marks_what_goes(negsum, monkeypatch):
 
     assert run().ok().output == "# 0\n[-Ann:-] I bought a big [-house-].\n[-Bob:-] Really?\n\n"
     assert "needs summaries" in run("--cue salient-drop").error()
-    assert "(no negative: the cue removes nothing)" in run("--cue salient-drop --summary Hm.").ok().output
+    assert "(no negative: the cue changes nothing)" in run("--cue salient-drop --summary Hm.").ok().output
     assert json.loads(run("--json --cue salient-drop --summary 'Ann bought a house.'").ok().output) == {
         "id": "0",
         "turns": [{"speaker": "Ann", "text": "I bought a big house."}, {"speaker": "Bob", "text": "Really?"}],

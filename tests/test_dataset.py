@@ -3,7 +3,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairseq_negsum.data.paired_negative_dataset import USELESS, PairedNegativeDataset
+from fairseq_negsum.data.paired_negative_dataset import USELESS, Negatives, PairedNegativeDataset
 
 sequences = st.lists(st.integers(4, 5), min_size=1, max_size=12).map(lambda ids: [0, *ids, 2])
 negatives = st.one_of(st.just(USELESS), sequences)
@@ -17,7 +17,7 @@ def unpadded(row):
 @given(examples, st.integers(3, 30))
 def test_batches_keep_negatives_with_their_dialogues_and_within_the_limit(rows, limit):
     sources, targets, *cues = ([torch.tensor(tokens) for tokens in column] for column in zip(*rows, strict=True))
-    dataset = PairedNegativeDataset(sources, targets, cues)
+    dataset = PairedNegativeDataset(sources, targets, Negatives(dict(zip("ab", cues, strict=True))))
     assert dataset.truncate(limit, limit) == sum(max(len(row[0]), len(row[1])) > limit for row in rows)
     assert dataset.truncate(limit, limit) == 0
 

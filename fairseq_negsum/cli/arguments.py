@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from fairseq_negsum.corpus.fields import Fields
+from fairseq_negsum.cues import CueOptions, import_cues
 from fairseq_negsum.errors import NegsumError, ReportedError
 from fairseq_negsum.parallel import available_cores
 
@@ -66,8 +67,23 @@ def add_workers(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_keep_speakers(parser: argparse.ArgumentParser) -> None:
+def add_cue_options(parser: argparse.ArgumentParser, seed_help: str = "of the cues' draws") -> None:
     parser.add_argument("--keep-speakers", action="store_true", help="noun-drop leaves the speakers' labels")
+    parser.add_argument("--seed", type=whole_number(0), default=1, metavar="N", help=seed_help)
+    parser.add_argument(
+        "--cue-module",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a Python file or module with cues of your own; may be repeated",
+    )
+
+
+def cue_options(args: argparse.Namespace) -> CueOptions:
+    """Also registers the user's cues."""
+    for module in args.cue_module:
+        import_cues(module)
+    return CueOptions(args.keep_speakers, args.seed)
 
 
 def print_json(value: dict[str, Any]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_negsum.cli import arguments
-from fairseq_negsum.cues import Cue, CueOptions, build_cues
+from fairseq_negsum.cues import CUES, Cue, build_cues
 from fairseq_negsum.requirements import require_fairseq, require_spacy_model
 
 
@@ -29,7 +29,6 @@ def add_commands(kinds: arguments.Commands) -> None:
         metavar="SHARE",
         help="take this share of --train, such as 0.1, for validation, and as much for testing if there is no --test",
     )
-    dialogues.add_argument("--seed", type=arguments.whole_number(0), default=1, metavar="N", help="of --hold-out")
     dialogues.add_argument("--test", metavar="FILE", help="may be without summaries")
     dialogues.add_argument("--out", required=True, type=Path, metavar="DIR")
     model = dialogues.add_mutually_exclusive_group(required=True)
@@ -45,6 +44,7 @@ def add_commands(kinds: arguments.Commands) -> None:
         help="train a vocabulary instead, for a model trained from scratch",
     )
     _add_cue_arguments(dialogues, default="noun-drop,salient-drop")
+    arguments.add_cue_options(dialogues, "of --hold-out, and of the cues' draws")
     dialogues.add_argument(
         "--keep-both-ends", action="store_true", help="a dialogue that is too long loses its middle, not its end"
     )
@@ -60,6 +60,7 @@ def add_commands(kinds: arguments.Commands) -> None:
     )
     cues.add_argument("folder", type=Path, metavar="DIR")
     _add_cue_arguments(cues, default=None)
+    arguments.add_cue_options(cues)
 
 
 def _add_cue_arguments(parser: argparse.ArgumentParser, default: str | None) -> None:
@@ -67,9 +68,8 @@ def _add_cue_arguments(parser: argparse.ArgumentParser, default: str | None) -> 
         "--cues",
         default=default,
         required=default is None,
-        help="comma-separated, or none" + (" (default: %(default)s)" if default else ""),
+        help=f"comma-separated among {', '.join(CUES)}, or none" + (" (default: %(default)s)" if default else ""),
     )
-    arguments.add_keep_speakers(parser)
     arguments.add_workers(parser)
 
 
@@ -80,7 +80,7 @@ def _share(text: str) -> float:
 
 
 def _cues(args: argparse.Namespace) -> list[Cue]:
-    cues = build_cues(args.cues, CueOptions(keep_speakers=args.keep_speakers))
+    cues = build_cues(args.cues, arguments.cue_options(args))
     require_fairseq()
     if any(cue.needs_spacy for cue in cues):
         require_spacy_model()

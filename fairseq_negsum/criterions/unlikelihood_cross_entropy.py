@@ -1,4 +1,4 @@
-"""L = L_MLE + L_UNL, the final loss in section 2.2 of the dialogue paper."""
+"""L = L_MLE + L_UNL, the final loss in section 2.2 of the dialogue paper, and an optional ranking term."""
 
 import math
 from collections.abc import Sequence
@@ -18,11 +18,15 @@ from torch import Tensor
 
 from fairseq_negsum.data.paired_negative_dataset import Batch, NegativeBatch
 from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.models.unpadded import log_distributions
+from fairseq_negsum.nn.ranking import ranking_loss
 from fairseq_negsum.nn.unlikelihood import LEVELS, unlikelihood_loss
 from fairseq_negsum.vocabulary import BOS, PAD
 
 NAME = "unlikelihood_cross_entropy"
 Level: Any = ChoiceEnum(list(LEVELS))
+Scope: Any = ChoiceEnum(["all", "grounded"])
+_BY_CUE = ("wins", "negatives", "gap", "tokens")
 
 
 @dataclass
@@ -38,31 +42,46 @@ class UnlikelihoodCrossEntropyConfig(LabelSmoothedCrossEntropyCriterionConfig):
             "prints it), its per-token geometric mean (mean), or each token (token)"
         },
     )
+    unlikelihood_scope: Scope = field(
+        default="all",
+        metadata={"help": "all of the summary's tokens, or only those whose evidence the cue removed or changed"},
+    )
+    ranking_weight: float = field(default=0.0, metadata={"help": "weight of the margin ranking term"})
+    ranking_margin: float = field(
+        default=0.5,
+        metadata={"help": "by how many nats a token the summary must be likelier under its dialogue"},
+    )
 
 
 class ScoredNegatives(NamedTuple):
-    rows: Tensor
+    batch: NegativeBatch
     loss: Tensor
-    """The unweighted sum."""
+    """The unweighted sum of the unlikelihood terms."""
     log_likelihood: Tensor
-    """Of each summary under its negative, without gradient."""
+    """Of each summary under its negative."""
+
+    def detached(self) -> "ScoredNegatives":
+        return ScoredNegatives(self.batch, self.loss.detach(), self.log_likelihood.detach())
 
 
 @register_criterion(NAME, dataclass=UnlikelihoodCrossEntropyConfig)
 class UnlikelihoodCrossEntropyCriterion(LabelSmoothedCrossEntropyCriterion):
     def __init__(self, cfg: UnlikelihoodCrossEntropyConfig, task: Any) -> None:
         super().__init__(task, cfg.sentence_avg, cfg.label_smoothing, cfg.ignore_prefix_size, cfg.report_accuracy)
-        if not 0 <= cfg.unlikelihood_weight < math.inf:
-            raise NegsumError(f"--unlikelihood-weight must be 0 or more, not {cfg.unlikelihood_weight}")
-        self.weight = cfg.unlikelihood_weight
-        self.level = str(cfg.unlikelihood_level)
+        for name in ("unlikelihood_weight", "ranking_weight", "ranking_margin"):
+            if not 0 <= getattr(cfg, name) < math.inf:
+                raise NegsumError(f"--{name.replace('_', '-')} must be 0 or more, not {getattr(cfg, name)}")
+        self.weight, self.level = cfg.unlikelihood_weight, str(cfg.unlikelihood_level)
+        self.grounded = str(cfg.unlikelihood_scope) == "grounded"
+        self.ranking_weight, self.margin = cfg.ranking_weight, cfg.ranking_margin
 
     def score_negatives(self, model: Any, batch: NegativeBatch) -> ScoredNegatives:
-        with torch.set_grad_enabled(torch.is_grad_enabled() and self.weight > 0):
-            lprobs, target = self.get_lprobs_and_target(model, model(**batch["net_input"]), batch)
-            log_probs, mask = _summary_log_probs(lprobs, target, len(batch["rows"]))
-            loss = unlikelihood_loss(log_probs, mask, self.level).sum()
-        return ScoredNegatives(batch["rows"], loss, log_probs.detach().sum(dim=1))
+        with torch.set_grad_enabled(torch.is_grad_enabled() and self.weight + self.ranking_weight > 0):
+            distributions = log_distributions(model, batch["net_input"], batch["target"])
+            log_probs, mask = self._summary_log_probs(distributions, batch["target"])
+            penalized = mask & batch["penalized"]
+            loss = unlikelihood_loss(log_probs, penalized, self.level).sum()
+            return ScoredNegatives(batch, loss, log_probs.sum(dim=1))
 
     def forward(
         self,
@@ -76,56 +95,90 @@ class UnlikelihoodCrossEntropyCriterion(LabelSmoothedCrossEntropyCriterion):
             raise ValueError("the unlikelihood term has no per-token form, so reduce must be True")
         if negatives is None:
             negatives = [self.score_negatives(model, batch) for batch in sample.get("negatives", [])]
-        net_output = model(**sample["net_input"])
-        lprobs, target = self.get_lprobs_and_target(model, net_output, sample)
-        loss, nll_loss = label_smoothed_nll_loss(lprobs, target, self.eps, ignore_index=PAD)
+        target = sample["target"]
+        assert target is not None
+        distributions = log_distributions(model, sample["net_input"], target)
+        tokens = self._without_prefix(target)[target.ne(PAD)]
+        loss, nll_loss = label_smoothed_nll_loss(distributions, tokens, self.eps, ignore_index=PAD)
+        log_probs, mask = self._summary_log_probs(distributions, target)
 
-        log_probs, mask = _summary_log_probs(lprobs.detach(), target, sample["nsentences"])
-        ul_loss, gap, gap_tokens = torch.zeros_like(loss), torch.zeros_like(loss), torch.zeros_like(loss)
+        # Workers add these up by position, so the keys must not depend on the batch.
+        cues = sample.get("cues", ())
+        keys = ("ul_loss", "ranking_loss", "gap", "gap_tokens", *(f"{kind}:{cue}" for cue in cues for kind in _BY_CUE))
+        sums = {key: torch.zeros_like(loss) for key in keys}
         for scored in negatives:
-            ul_loss = ul_loss + scored.loss
-            gap += log_probs[scored.rows].sum() - scored.log_likelihood.sum()
-            gap_tokens += mask[scored.rows].sum()
-        loss = loss + self.weight * ul_loss
+            rows, cue = scored.batch["rows"], scored.batch["cue"]
+            own, length = log_probs.sum(dim=1)[rows], mask.sum(dim=1)[rows]
+            gaps = (own - scored.log_likelihood).detach()
+            terms = {
+                "ul_loss": scored.loss,
+                "ranking_loss": ranking_loss(own, scored.log_likelihood, length, self.margin).sum(),
+                "gap": gaps.sum(),
+                "gap_tokens": length.sum(),
+            }
+            for key, term in terms.items():
+                sums[key] = sums[key] + scored.batch["trains"] * term
+            if cue in cues:
+                for kind, term in zip(_BY_CUE, ((gaps > 0).sum(), len(rows), gaps.sum(), length.sum()), strict=True):
+                    sums[f"{kind}:{cue}"] += term
+        loss = loss + self.weight * sums["ul_loss"]
+        if self.ranking_weight:
+            loss = loss + self.ranking_weight * sums["ranking_loss"]
+        else:
+            del sums["ranking_loss"]
 
         sample_size = sample["nsentences"] if self.sentence_avg else sample["ntokens"]
-        # Workers add these up by position, so the keys must not depend on the batch.
         log = {
             "loss": loss.detach().clone(),
             "nll_loss": nll_loss.detach(),
-            "ul_loss": ul_loss.detach(),
-            "gap": gap,
-            "gap_tokens": gap_tokens,
+            **{key: value.detach() for key, value in sums.items()},
             "useless_negatives": sample.get("useless_negatives", 0),
             "ntokens": sample["ntokens"],
             "nsentences": sample["nsentences"],
             "sample_size": sample_size,
         }
         if self.report_accuracy:
-            correct, total = self.compute_accuracy(model, net_output, sample)
-            log.update(n_correct=int(correct), total=int(total))
+            counted = tokens.ne(PAD)
+            log.update(
+                n_correct=int((distributions.argmax(dim=1).eq(tokens) & counted).sum()), total=int(counted.sum())
+            )
         return loss, sample_size, log
+
+    def _without_prefix(self, target: Tensor) -> Tensor:
+        return target.masked_fill(torch.arange(target.size(1), device=target.device) < self.ignore_prefix_size, PAD)
+
+    def _summary_log_probs(self, distributions: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+        """log p(y_t), zero outside the summary, and the mask of the summary's tokens.
+
+        `<s>` is left out. Decoding forces it, so making it unlikely would lower the loss and change no summary.
+        """
+        real = target.ne(PAD)
+        # (tokens, vocabulary) -> (batch, length)
+        log_probs = distributions.new_zeros(target.shape).masked_scatter(
+            real, distributions.gather(1, target[real, None])
+        )
+        mask = self._without_prefix(target).ne(PAD) & target.ne(BOS)
+        return log_probs.masked_fill(~mask, 0.0), mask
 
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
-        """`ul_loss` and `gap` are in bits per summary token, like fairseq's `nll_loss`."""
+        """The losses and gaps are in bits per summary token, like fairseq's `nll_loss`. Wins are percentages."""
         super().reduce_metrics(logging_outputs)
-        ul_loss, ntokens, gap, gap_tokens, useless = (
-            float(sum(log[key] for log in logging_outputs))
-            for key in ("ul_loss", "ntokens", "gap", "gap_tokens", "useless_negatives")
-        )
-        metrics.log_scalar("ul_loss", ul_loss / ntokens / math.log(2), ntokens, round=3)
-        if gap_tokens or useless:
-            metrics.log_scalar("gap", gap / max(gap_tokens, 1) / math.log(2), gap_tokens, round=3)
-            metrics.log_scalar_sum("useless_negatives", int(useless))
 
+        def log_ratio(name: str, key: str, count_key: str, scale: float = 1 / math.log(2)) -> None:
+            count = total(count_key)
+            metrics.log_scalar(name, scale * total(key) / max(count, 1), count, round=3)
 
-def _summary_log_probs(lprobs: Tensor, target: Tensor, batch_size: int) -> tuple[Tensor, Tensor]:
-    """log p(y_t), zero outside the summary, and the mask of the summary's tokens.
+        def total(key: str) -> float:
+            return float(sum(log[key] for log in logging_outputs))
 
-    `<s>` is left out. Decoding forces it, so making it unlikely would lower the loss and change no summary.
-    """
-    # (batch * length, vocabulary) -> (batch, length)
-    log_probs = lprobs.gather(1, target.unsqueeze(1)).view(batch_size, -1)
-    mask = (target.ne(PAD) & target.ne(BOS)).view(batch_size, -1)
-    return log_probs.masked_fill(~mask, 0.0), mask
+        keys = logging_outputs[0].keys()
+        for key in ("ul_loss", "ranking_loss"):
+            if key in keys:
+                log_ratio(key, key, "ntokens")
+        if total("gap_tokens") or total("useless_negatives"):
+            log_ratio("gap", "gap", "gap_tokens")
+            metrics.log_scalar_sum("useless_negatives", int(total("useless_negatives")))
+        for cue in (key.removeprefix("wins:") for key in keys if key.startswith("wins:")):
+            log_ratio(f"wins_{cue}", f"wins:{cue}", f"negatives:{cue}", 100)
+            log_ratio(f"gap_{cue}", f"gap:{cue}", f"tokens:{cue}")

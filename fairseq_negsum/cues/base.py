@@ -3,10 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from random import Random
 from typing import ClassVar
 
 from fairseq_negsum.corpus.dialogues import Dialogue
-from fairseq_negsum.corpus.turns import Turn
+from fairseq_negsum.corpus.turns import Turn, source_text
+from fairseq_negsum.errors import NegsumError
 
 Edit = list[Turn | None]
 """What becomes of each turn of a dialogue: itself, a changed turn, or None where it goes."""
@@ -15,21 +17,42 @@ Edit = list[Turn | None]
 @dataclass(frozen=True)
 class CueOptions:
     keep_speakers: bool = False
+    seed: int = 1
 
 
 class Cue(ABC):
+    """A way to turn a dialogue into a negative, from which its summary does not follow."""
+
     name: ClassVar[str]
     needs_summary: ClassVar[bool] = False
     needs_spacy: ClassVar[bool] = False
+    """Such a cue is slow, and so is spread over --workers."""
 
     def __init__(self, options: CueOptions) -> None:
         self.options = options
 
     @abstractmethod
-    def edit(self, dialogues: Sequence[Dialogue]) -> list[Edit]: ...
+    def edit(self, dialogues: Sequence[Dialogue]) -> list[Edit]:
+        """For each dialogue, and for each of its turns: the turn, a changed one, or None where it goes."""
 
-    def negatives(self, dialogues: Sequence[Dialogue]) -> list[tuple[Turn, ...] | None]:
-        return [negative_of(*pair) for pair in zip(dialogues, self.edit(dialogues), strict=True)]
+    def random(self, dialogue: Dialogue) -> Random:
+        """Seeded by `--seed` and the dialogue's text, and so the same however the work is split or ordered."""
+        return Random(f"{self.options.seed} {self.name} {source_text(dialogue.turns)!a} {dialogue.summary!a}")
+
+
+def edits(cue: Cue, dialogues: Sequence[Dialogue]) -> list[Edit]:
+    """Checked, since the cue may be the user's."""
+    made = list(map(list, cue.edit(dialogues)))
+    if len(made) != len(dialogues):
+        raise NegsumError(f"the cue {cue.name} returned {len(made)} edits for {len(dialogues)} dialogues")
+    for dialogue, edit in zip(dialogues, made, strict=True):
+        if len(edit) != len(dialogue.turns) or not all(isinstance(turn, Turn | None) for turn in edit):
+            raise NegsumError(f"dialogue {dialogue.id}: the cue {cue.name} must give a Turn or None for each turn")
+    return made
+
+
+def negatives(cue: Cue, dialogues: Sequence[Dialogue]) -> list[tuple[Turn, ...] | None]:
+    return list(map(negative_of, dialogues, edits(cue, dialogues)))
 
 
 def negative_of(dialogue: Dialogue, edit: Edit) -> tuple[Turn, ...] | None:

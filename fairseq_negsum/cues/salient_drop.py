@@ -1,13 +1,10 @@
 """Salient Utterance Drop."""
 
-import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from fairseq_negsum.corpus.dialogues import Dialogue
 from fairseq_negsum.cues.base import Cue, Edit
-
-_WORD = re.compile(r"[^\W_]+")
+from fairseq_negsum.cues.words import bigrams
 
 
 class SalientUtteranceDrop(Cue):
@@ -22,10 +19,6 @@ class SalientUtteranceDrop(Cue):
     def edit(self, dialogues: Sequence[Dialogue]) -> list[Edit]:
         edits: list[Edit] = []
         for dialogue in dialogues:
-            summary = _bigrams(dialogue.summary)
-            edits.append([None if _bigrams(turn.text) & summary else turn for turn in dialogue.turns])
+            summary = bigrams(dialogue.summary)
+            edits.append([None if bigrams(turn.text) & summary else turn for turn in dialogue.turns])
         return edits
-
-
-def _bigrams(text: str) -> set[tuple[str, str]]:
-    return set(pairwise(_WORD.findall(text.lower())))

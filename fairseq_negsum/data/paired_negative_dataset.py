@@ -1,6 +1,7 @@
 """Sources, targets, and for each cue a negative source of the same index."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -19,6 +20,20 @@ USELESS = [EOS]
 """What is stored where a cue gives no negative. Every other sequence is longer."""
 
 
+@dataclass(frozen=True)
+class Negatives:
+    columns: Mapping[str, Any] = field(default_factory=dict)
+    """By cue."""
+    only_measured: Sequence[str] = ()
+    """The cues among them that add no loss."""
+    by_cue: bool = False
+    """Whether the log is to have figures for each cue."""
+    sampling_seed: int | None = None
+    """With a seed, an example has one of its usable negatives in each epoch, instead of all."""
+    penalized: Callable[[Tensor, Tensor, Tensor], Tensor] | None = None
+    """From a source, its negative and its target to a mask over the target. The default is every token."""
+
+
 class Example(NamedTuple):
     id: int
     source: Tensor
@@ -29,10 +44,13 @@ class Example(NamedTuple):
 class NegativeBatch(TypedDict):
     """One cue's usable negatives, with the summaries of their dialogues."""
 
+    cue: str
+    trains: bool
     rows: Tensor
     """Where each one's dialogue stands in the batch of sources."""
     net_input: dict[str, Tensor]
     target: Tensor
+    penalized: Tensor
 
 
 class Batch(TypedDict):
@@ -44,6 +62,8 @@ class Batch(TypedDict):
     negatives: list[NegativeBatch]
     """Empty where no example of the batch has a usable negative."""
     useless_negatives: int
+    cues: list[str]
+    """Those to be logged one by one."""
 
 
 class PairedNegativeDataset(FairseqDataset):
@@ -53,17 +73,20 @@ class PairedNegativeDataset(FairseqDataset):
         self,
         sources: Any,
         targets: Any = None,
-        negatives: Sequence[Any] = (),
+        negatives: Negatives | None = None,
         *,
         name: str = "input",
         keep_both_ends: bool = False,
     ) -> None:
         """Each of the columns is a list or a fairseq indexed dataset of token tensors."""
         self.name, self._keep_both_ends = name, keep_both_ends
-        self._sources, self._targets, self._negatives = sources, targets, list(negatives)
+        self._sources, self._targets, self._negatives = sources, targets, negatives or Negatives()
+        self._sampled, self._epoch = self._negatives.sampling_seed is not None, 1
+        # Sampled negatives share one pass, whatever their cue.
+        self._cues = ["sampled"] if self._sampled else list(self._negatives.columns)
         self._source_sizes = _sizes(sources)
         self._target_sizes = np.zeros(len(sources), np.int64) if targets is None else _sizes(targets)
-        self._longest_input = np.max([self._source_sizes, *map(_sizes, negatives)], axis=0)
+        self._longest_input = np.max([self._source_sizes, *map(_sizes, self._negatives.columns.values())], axis=0)
         self._source_limit = self._target_limit = int(np.iinfo(np.int32).max)
 
     def truncate(self, source_limit: int, target_limit: int) -> int:
@@ -81,10 +104,23 @@ class PairedNegativeDataset(FairseqDataset):
     def __getitem__(self, index: int) -> Example:
         source = _cut(self._sources[index], self._source_limit, self._keep_both_ends)
         target = None if self._targets is None else _cut(self._targets[index], self._target_limit)
-        cut = (_cut(column[index], self._source_limit, self._keep_both_ends) for column in self._negatives)
+        columns = self._negatives.columns.values()
+        cut = (_cut(column[index], self._source_limit, self._keep_both_ends) for column in columns)
         # A negative that differs only beyond the cut has become its source.
         negatives = [None if len(n) == len(USELESS) or torch.equal(n, source) else n for n in cut]
+        if self._negatives.sampling_seed is not None:
+            usable = [negative for negative in negatives if negative is not None]
+            chance = np.random.default_rng([self._negatives.sampling_seed, self._epoch, int(index)])
+            negatives = [usable[chance.integers(len(usable))] if usable else None]
         return Example(int(index), source, target, negatives)
+
+    def set_epoch(self, epoch: int) -> None:
+        self._epoch = epoch
+
+    @property
+    def can_reuse_epoch_itr_across_epochs(self) -> bool:
+        """A reused iterator may keep its worker processes, which would stay in the first epoch."""
+        return not self._sampled
 
     def num_tokens_vec(self, indices: Indices) -> Indices:
         inputs = np.minimum(self._longest_input[indices], self._source_limit)
@@ -111,22 +147,44 @@ class PairedNegativeDataset(FairseqDataset):
         # fairseq's LSTM encoder needs the longest source first.
         examples = sorted(samples, key=lambda example: -len(example.source))
         targets = [example.target for example in examples if example.target is not None]
-        negatives: list[NegativeBatch] = []
-        for column in zip(*(example.negatives for example in examples), strict=True):
-            usable = [(row, tokens) for row, tokens in enumerate(column) if tokens is not None]
-            if usable:
-                rows, sources = zip(*sorted(usable, key=lambda pair: -len(pair[1])), strict=True)
-                summaries = [targets[row] for row in rows]
-                net_input = _net_input(sources, summaries)
-                negatives.append({"rows": torch.tensor(rows), "net_input": net_input, "target": _pad(summaries)})
+        columns = dict(zip(self._cues, zip(*(example.negatives for example in examples), strict=True), strict=True))
+        negatives = [self._negative_batch(cue, column, examples) for cue, column in columns.items()]
+        trained = [column for cue, column in columns.items() if cue not in self._negatives.only_measured]
         return Batch(
             id=torch.tensor([example.id for example in examples]),
             nsentences=len(examples),
             ntokens=sum(map(len, targets or [example.source for example in examples])),
             net_input=_net_input([example.source for example in examples], targets),
             target=_pad(targets) if targets else None,
-            negatives=negatives,
-            useless_negatives=sum(tokens is None for example in examples for tokens in example.negatives),
+            negatives=[batch for batch in negatives if batch is not None],
+            useless_negatives=sum(tokens is None for column in trained for tokens in column),
+            cues=self._cues if self._negatives.by_cue else [],
+        )
+
+    def _negative_batch(
+        self, cue: str, column: Sequence[Tensor | None], examples: Sequence[Example]
+    ) -> NegativeBatch | None:
+        usable = [
+            (row, tokens, example.target)
+            for row, (tokens, example) in enumerate(zip(column, examples, strict=True))
+            if tokens is not None and example.target is not None
+        ]
+        if not usable:
+            return None
+        usable.sort(key=lambda entry: -len(entry[1]))
+        rows, sources, summaries = zip(*usable, strict=True)
+        target, trains, scope = _pad(summaries), cue not in self._negatives.only_measured, self._negatives.penalized
+        penalized = target.ne(PAD)
+        if scope is not None and trains:
+            masks = [scope(examples[row].source, negative, summary) for row, negative, summary in usable]
+            penalized = pad_sequence(masks, batch_first=True)
+        return NegativeBatch(
+            cue=cue,
+            trains=trains,
+            rows=torch.tensor(rows),
+            net_input=_net_input(sources, summaries),
+            target=target,
+            penalized=penalized,
         )
 
 

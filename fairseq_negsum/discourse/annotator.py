@@ -29,6 +29,12 @@ class Annotator:
         tokens = analyse(text, given.sentences)
         return BLANK if tokens is None else self.complete(text, tokens, given)
 
+    def edus(self, text: str) -> list[Span]:
+        """The segmenter alone."""
+        tokens = analyse(text)
+        with _one_thread():
+            return [] if tokens is None else tokens.spans(segmenter.segment(self.choosers["segmenter"], tokens))
+
     def complete(self, text: str, tokens: Analysis, given: Layers = NO_LAYERS) -> Annotation:
         with _one_thread():
             if given.edus:

@@ -75,6 +75,10 @@ def _load(choice: Annotators) -> "tuple[Annotator, StanzaAnnotator | None]":
     return Annotator(choice.weights), StanzaAnnotator() if choice.stanza else None
 
 
+def bundled_annotator() -> "Annotator":
+    return _load(Annotators())[0]
+
+
 def read_articles(
     path: str, fields: Fields, index: AnnotationIndex, split: str | None = None
 ) -> Iterator[Article | Failure]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from tqdm import tqdm
 
 from fairseq_negsum.corpus.dialogues import Dialogue
 from fairseq_negsum.corpus.turns import fold_spaces, source_text
-from fairseq_negsum.cues import Cue
+from fairseq_negsum.cues.base import Cue, negatives
 from fairseq_negsum.data.paired_negative_dataset import USELESS
 from fairseq_negsum.parallel import chunked, parallel_map
 from fairseq_negsum.prepare.binaries import Encoder, write_binary
@@ -57,12 +58,12 @@ class SplitWriter:
         def sequences() -> Iterator[list[int]]:
             nonlocal useless
             encode, chunks = self._encoder(), list(chunked(dialogues, _DIALOGUES_A_TASK))
-            results = parallel_map(cue.negatives, chunks, workers if cue.needs_spacy else 1)
+            results = parallel_map(partial(negatives, cue), chunks, workers if cue.needs_spacy else 1)
             with tqdm(total=len(dialogues), desc=f"{self.split}, {cue.name}", unit=" dialogues", delay=0.5) as progress:
-                for chunk, negatives in zip(chunks, results, strict=True):
+                for chunk, made in zip(chunks, results, strict=True):
                     sources = encode(source_text(dialogue.turns) for dialogue in chunk)
-                    encoded = encode(source_text(turns or ()) for turns in negatives)
-                    for turns, source, negative in zip(negatives, sources, encoded, strict=True):
+                    encoded = encode(source_text(turns or ()) for turns in made)
+                    for turns, source, negative in zip(made, sources, encoded, strict=True):
                         # A negative that differs only beyond the limit has become its source.
                         usable = turns is not None and negative != source
                         useless += not usable

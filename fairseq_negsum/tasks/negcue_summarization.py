@@ -3,26 +3,29 @@
 import logging
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import torch
 from fairseq.data import Dictionary
 from fairseq.optim.amp_optimizer import AMPOptimizer
 from fairseq.tasks import FairseqTask, register_task
+from omegaconf import II
 from torch import Tensor
 
 from fairseq_negsum.compat import bart
 from fairseq_negsum.corpus.turns import parse_turns, source_text
 from fairseq_negsum.criterions import unlikelihood_cross_entropy
 from fairseq_negsum.criterions.unlikelihood_cross_entropy import UnlikelihoodCrossEntropyCriterion
-from fairseq_negsum.cues import parse_cue_names
+from fairseq_negsum.cues.registry import parse_cue_names, split_cue_names
 from fairseq_negsum.data import checkpoint
 from fairseq_negsum.data.dialogue_folder import DialogueFolder
 from fairseq_negsum.data.dictionary import FairseqBPE, fairseq_dictionary
-from fairseq_negsum.data.paired_negative_dataset import Batch, PairedNegativeDataset
+from fairseq_negsum.data.grounded_tokens import grounded_tokens
+from fairseq_negsum.data.paired_negative_dataset import Batch, Negatives, PairedNegativeDataset
 from fairseq_negsum.errors import NegsumError, exit_on_user_error
-from fairseq_negsum.tasks import starting_point, validation_rouge
+from fairseq_negsum.models.unpadded import offer_unpadded_pass
+from fairseq_negsum.tasks import freezing, starting_point, validation_rouge
 from fairseq_negsum.tasks.common_config import CommonConfig
 from fairseq_negsum.vocabulary import BOS, EOS, Vocabulary
 
@@ -36,8 +39,17 @@ _SHORTEST_SEQUENCE = 3  # <s>, one token, </s>
 class NegcueSummarizationConfig(CommonConfig):
     cues: str = field(
         default="noun-drop",
-        metadata={"help": "negative cues to train with, comma-separated (noun-drop, salient-drop), or none"},
+        metadata={"help": "negative cues to train with, comma-separated, or none"},
     )
+    sample_cues: bool = field(
+        default=False, metadata={"help": "draw one of the cues for each example and epoch, at the cost of one cue"}
+    )
+    valid_cues: str = field(
+        default="none", metadata={"help": "more cues whose wins and gap validation is to log. They add no loss"}
+    )
+    freeze_embeddings: bool = field(default=False, metadata={"help": "train neither token nor position embeddings"})
+    freeze_encoder_layers: int = field(default=0, metadata={"help": "how many of the lowest layers are not trained"})
+    freeze_decoder_layers: int = field(default=0, metadata={"help": "how many of the lowest layers are not trained"})
     max_source_positions: int = field(default=1024, metadata={"help": "longer dialogues are truncated"})
     max_target_positions: int = field(default=1024, metadata={"help": "longer summaries are truncated"})
     from_scratch: bool = field(default=False, metadata={"help": "confirm that a BART is to start from random weights"})
@@ -45,6 +57,10 @@ class NegcueSummarizationConfig(CommonConfig):
         default='{"beam": 4, "lenpen": 0.5, "min_len": 3, "max_len_b": 100, "no_repeat_ngram_size": 3}',
         metadata={"help": "fairseq-generate's options for --eval-rouge, as JSON"},
     )
+
+    seed: int = II("common.seed")
+    train_subset: str = II("dataset.train_subset")
+    reset_optimizer: bool = II("checkpoint.reset_optimizer")
 
 
 @register_task(NAME, dataclass=NegcueSummarizationConfig)
@@ -57,7 +73,7 @@ class NegcueSummarizationTask(FairseqTask):
         super().__init__(cfg, **kwargs)
         self._lock: object = None
         self._saved_vocabulary: Vocabulary | None = None
-        self._cues: list[str] = []  # Set with the criterion, so decoding never loads negatives.
+        self._criterion: UnlikelihoodCrossEntropyCriterion | None = None  # So decoding never loads negatives.
         self._unchecked_model_cfg: Any = None
 
     # The vocabulary
@@ -101,7 +117,7 @@ class NegcueSummarizationTask(FairseqTask):
     def load_dataset(self, split: str, combine: bool = False, task_cfg: Any = None, **kwargs: Any) -> None:
         folder = self.folder
         checkpoint.require_same_vocabulary(self._vocabulary, "the checkpoint", folder.vocabulary, str(folder.path))
-        negatives = [folder.negatives(split, cue) for cue in self._cues]
+        negatives = self._negatives(split)
         dataset = PairedNegativeDataset(
             folder.sources(split),
             folder.targets(split),
@@ -109,8 +125,25 @@ class NegcueSummarizationTask(FairseqTask):
             name=split,
             keep_both_ends=folder.manifest["keep_both_ends"],
         )
-        logger.info("%s: %d dialogues, cues: %s", split, len(dataset), ", ".join(self._cues) or "none")
+        logger.info("%s: %d dialogues, cues: %s", split, len(dataset), ", ".join(negatives.columns) or "none")
         self.datasets[split] = dataset
+
+    def _negatives(self, split: str) -> Negatives:
+        if self._criterion is None:
+            return Negatives()
+        prepared, training = self.folder.manifest["cues"], split == self.cfg.train_subset
+        cues, more = (
+            parse_cue_names(self.cfg.cues, prepared),
+            parse_cue_names(self.cfg.valid_cues, prepared, "--valid-cues"),
+        )
+        measured = [cue for cue in more if cue not in cues and not training]
+        return Negatives(
+            {cue: self.folder.negatives(split, cue) for cue in (*cues, *measured)},
+            only_measured=measured,
+            by_cue=not training,
+            sampling_seed=self.cfg.seed if training and self.cfg.sample_cues and cues else None,
+            penalized=partial(grounded_tokens, self._vocabulary) if self._criterion.grounded else None,
+        )
 
     def max_positions(self) -> tuple[int, int]:
         return self.cfg.max_source_positions, self.cfg.max_target_positions
@@ -171,19 +204,25 @@ class NegcueSummarizationTask(FairseqTask):
                 folder, state = self.folder, checkpoint.open_checkpoint(start)
                 starting_point.fit_to_checkpoint(cfg, start, state, folder)
                 starting_point.require_same_data(self, start, state)
+                freezing.require_same_freezing(self.cfg, start, state)
         model = super().build_model(cfg, from_checkpoint)
+        if not from_checkpoint:
+            freezing.freeze(model, self.cfg)
+        offer_unpadded_pass(model)
         bart.set_task_name(model, NAME)
         return model
 
     @exit_on_user_error()
     def build_criterion(self, cfg: Any, *args: Any, **kwargs: Any) -> Any:
-        self._cues = parse_cue_names(self.cfg.cues)
         criterion = super().build_criterion(cfg, *args, **kwargs)
-        if self._cues and not isinstance(criterion, UnlikelihoodCrossEntropyCriterion):
-            raise NegsumError(
-                f"--cues {self.cfg.cues} needs a criterion that uses negatives. Add --criterion "
-                f"{unlikelihood_cross_entropy.NAME}, or train without them with --cues none"
-            )
+        if isinstance(criterion, UnlikelihoodCrossEntropyCriterion):
+            self._criterion = criterion
+        for flag, names in (("--cues", self.cfg.cues), ("--valid-cues", self.cfg.valid_cues)):
+            if split_cue_names(names) and criterion is not self._criterion:
+                raise NegsumError(
+                    f"{flag} {names} needs a criterion that uses negatives. Add --criterion "
+                    f"{unlikelihood_cross_entropy.NAME}, or train without them with {flag} none"
+                )
         return criterion
 
     @exit_on_user_error()
@@ -207,7 +246,7 @@ class NegcueSummarizationTask(FairseqTask):
         """One backward pass for each cue and then one for the sources, so only one's activations are held.
 
         Only the last pass synchronizes gradients. Every worker runs that one, whether or not its batch has
-        a usable negative.
+        a usable negative. The ranking loss ties the two sides together, and so has a single backward pass.
         """
         if not isinstance(criterion, UnlikelihoodCrossEntropyCriterion):
             return super().train_step(sample, model, criterion, optimizer, update_num, ignore_grad)  # type: ignore[no-any-return]
@@ -219,9 +258,10 @@ class NegcueSummarizationTask(FairseqTask):
             with getattr(model, "no_sync", nullcontext)():
                 with torch.autocast("cuda") if amp else nullcontext():
                     scored = criterion.score_negatives(model, batch)
-                if scored.loss.requires_grad:
+                if scored.loss.requires_grad and not criterion.ranking_weight:
                     optimizer.backward(scored.loss * (scale * criterion.weight))
-            negatives.append(scored._replace(loss=scored.loss.detach()))
+                    scored = scored.detached()
+            negatives.append(scored)
         with torch.autocast("cuda") if amp else nullcontext():
             loss, sample_size, log = criterion(model, sample, negatives=negatives)
         optimizer.backward(loss * scale)

@@ -1,0 +1,1 @@
+"""Side-by-side timings. See `python -m benchmarks.speed --help`."""
