@@ -55,4 +55,4 @@ def load_tokenizer(name: str) -> Any:
 
 def public_name(name: str) -> str:
     """For signatures and cards: a hub's name as it is, but of a folder only its last part."""
-    return Path(name).resolve().name if Path(name).is_dir() else name
+    return Path(name).resolve().name if Path(name).is_absolute() or Path(name).is_dir() else name

@@ -1,4 +1,4 @@
-"""Access to the two things that `negsum setup` installs, with a plain error until it has run."""
+"""Access to what is installed apart from the package, with a plain error until it is."""
 
 from __future__ import annotations
 
@@ -23,6 +23,11 @@ def is_installed(package: str) -> bool:
 def require_fairseq() -> None:
     if not is_installed("fairseq"):
         raise NegsumError("fairseq is not installed yet. Run `negsum setup` once.")
+
+
+def require_ctranslate2() -> None:
+    if not is_installed("ctranslate2"):
+        raise NegsumError("--fast needs CTranslate2. Install it with `pip install ctranslate2`.")
 
 
 def require_spacy_model() -> None:

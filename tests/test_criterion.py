@@ -18,9 +18,10 @@ EXAMPLES = [0, 1, 2, 3, 4, 9]  # 4 and 9 have no salient turn.
 
 
 class Setup:
-    def __init__(self, data, *flags):
+    def __init__(self, data, *flags, share_embeddings=True):
         fairseq_negsum.register()
-        arguments = words(data, tiny.TASK, tiny.CRITERION, tiny.TRANSFORMER, "--dropout 0", *flags)
+        model = tiny.TRANSFORMER if share_embeddings else tiny.TRANSFORMER.replace("--share-all-embeddings", "")
+        arguments = words(data, tiny.TASK, tiny.CRITERION, model, "--dropout 0", *flags)
         cfg = convert_namespace_to_omegaconf(options.parse_args_and_arch(options.get_training_parser(), arguments))
         self.task = tasks.setup_task(cfg.task)
         torch.manual_seed(0)

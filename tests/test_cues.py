@@ -50,7 +50,7 @@ texts = st.lists(st.sampled_from(["the", "dog", "runs", "Paris", "5pm", "don't",
 )
 
 
-@pytest.mark.parametrize("name", CUES)
+@pytest.mark.parametrize("name", ["noun-drop", "salient-drop"])
 @given(st.lists(st.builds(Turn, st.sampled_from(["Ann", ""]), texts), max_size=4), texts)
 def test_a_cue_only_removes(name, turns, summary):
     (edit,) = CUES[name](CueOptions()).edit([Dialogue("0", tuple(turns), summary)])

@@ -2,43 +2,23 @@
 
 import json
 import random
-import re
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from benchmarks import rouge_script
 from fairseq_negsum import score
 from fairseq_negsum.metrics.sentences import files2rouge_sentences, real_sentences
 
-RELEASE = Path(find_spec("rouge_metric").origin).parent / "RELEASE-1.5.5"
 WORDS = "the a cat cats running runs accidental agreement possibly 1990s well-known don't U.S. café , . . ( ) 3.5 Mr."
 
 
 def run_script(folder, hypotheses, references, split):
-    """With files2rouge's options, and its empty list of exceptions to the stemmer."""
-    (folder / "smart_common_words.txt").write_text("")
-    subprocess.run(["perl", "-MDB_File", "-e", 'tie my %h, "DB_File", "WordNet-2.0.exc.db"'], cwd=folder, check=True)
-    entries = []
-    for number, (hypothesis, own) in enumerate(zip(hypotheses, references, strict=True), 1):
-        for n, text in enumerate([hypothesis, *own]):
-            (folder / f"{number}.{n}").write_text("\n".join(split(text)) + "\n", encoding="utf-8")
-        models = "".join(f'<M ID="{n}">{number}.{n}</M>' for n in range(1, len(own) + 1))
-        entries.append(
-            f'<EVAL ID="{number}"><PEER-ROOT>.</PEER-ROOT><MODEL-ROOT>.</MODEL-ROOT><INPUT-FORMAT TYPE="SPL"/>'
-            f'<PEERS><P ID="1">{number}.0</P></PEERS><MODELS>{models}</MODELS></EVAL>'
-        )
-    (folder / "all.xml").write_text(f"<ROUGE-EVAL>{''.join(entries)}</ROUGE-EVAL>")
-    command = [
-        "perl",
-        f"-I{RELEASE}",
-        RELEASE / "ROUGE-1.5.5.pl",
-        *["-e", ".", "-c", "95", "-r", "100", "-n", "2", "-a", "-m", "-d", "all.xml"],
-    ]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
+    command = rouge_script.command(folder, hypotheses, references, split, 100)
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -52,8 +32,7 @@ def assert_agreement(folder, hypotheses, references):
     for split, measures in ((files2rouge_sentences, ("rouge1", "rouge2", "rougeL")), (real_sentences, ("rougeLsum",))):
         output = run_script(folder, hypotheses, references, split)
         for measure in measures:
-            found = re.findall(rf"ROUGE-{measure[5]} Eval (\d+)\.1 .* F:([\d.]+)", output)
-            theirs = [100 * float(f) for _, f in sorted(found, key=lambda pair: int(pair[0]))]
+            theirs = rouge_script.f_scores(output, measure)
             np.testing.assert_allclose(ours[measure], theirs, rtol=0, atol=2e-3, err_msg=measure)
 
 

@@ -5,9 +5,8 @@ import pytest
 
 from fairseq_negsum import NegsumError, Summarizer
 from fairseq_negsum.corpus.records import guess_kind, text_record
-from fairseq_negsum.inference.loading import load_engine
+from fairseq_negsum.inference.loading import Hardware, load_engine
 from fairseq_negsum.inference.options import Options
-from fairseq_negsum.nn.device import choose_device
 from tests.support import documents
 from tests.support.commands import ENVIRONMENT, PLUGIN, shell
 
@@ -22,7 +21,7 @@ def extractor(trained_extractor):
 
 @pytest.fixture(scope="module")
 def bart(trained_bart):
-    return load_engine(str(trained_bart / "model"), choose_device("cpu"))
+    return load_engine(str(trained_bart / "model"), Hardware("cpu"))
 
 
 @pytest.mark.parametrize("trained", ["trained_bart", "trained_extractor"])

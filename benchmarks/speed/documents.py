@@ -1,9 +1,9 @@
-"""`negsum prepare documents` against spaCy alone, and its memory on ten times the articles."""
+"""`negsum prepare documents` against spaCy, its memory on ten times the articles, and the graph's cost."""
 
 import shutil
 from pathlib import Path
 
-from benchmarks.speed.harness import NEGSUM, Bench, Command, row, side
+from benchmarks.speed.harness import NEGSUM, Bench, Command, reported, row, side
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _ARTICLES = 150
@@ -36,3 +36,11 @@ def compare_memory(bench: Bench) -> None:
         f"| `prepare documents`, 5,000 articles | itself, on 500 | {many.gigabytes / few.gigabytes:.2f} times its "
         f"memory | | {many.gigabytes:.2f} / {few.gigabytes:.2f} | one round |"
     )
+
+
+def compare_step(bench: Bench) -> None:
+    """Both sides share a process, and so their peak of memory."""
+    bench.run(prepare(bench, [bench.data / "cnn/valid.jsonl"], 15, bench.work / "documents"))
+    runs = bench.alternate(lambda _: {"both": side("extractor", bench.work / "documents/data")})["both"]
+    work = "The extractor, forward and backward"
+    row(work, "MiniLM alone", reported(runs, "graph"), reported(runs, "encoder"), as_cost=True)

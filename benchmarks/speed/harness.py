@@ -13,6 +13,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 NEGSUM = (sys.executable, "-m", "fairseq_negsum")
+PLUGIN = ("--user-dir", ROOT / "fairseq_negsum", "--task", "negcue_summarization")
+STOCK = ("--user-dir", ROOT / "benchmarks/speed/stock_fairseq", "--task", "translation")
 Command = Sequence[object]
 
 
@@ -38,7 +40,11 @@ class Bench:
 
     def run(self, command: Command) -> Run:
         threads = str(self.threads)
-        environment = os.environ | {"OMP_NUM_THREADS": threads, "RAYON_NUM_THREADS": threads}
+        environment = os.environ | {
+            "OMP_NUM_THREADS": threads,
+            "RAYON_NUM_THREADS": threads,
+            "THP_MEM_ALLOC_ENABLE": "1",
+        }
         with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
             start = time.perf_counter()
             process = subprocess.Popen(list(map(str, command)), cwd=ROOT, env=environment, stdout=output, stderr=errors)
@@ -72,12 +78,9 @@ def side(module: str, *arguments: object) -> Command:
     return [sys.executable, "-m", f"benchmarks.speed.sides.{module}", *arguments]
 
 
-def whole(run: Run) -> float:
-    return run.seconds
-
-
-def reported(run: Run) -> float:
-    return run.report["seconds"]
+def reported(runs: Sequence[Run], key: str = "seconds") -> list[Run]:
+    """With the time that each one took of its own work, in place of the whole command's."""
+    return [Run(run.report[key], run.gigabytes, run.output) for run in runs]
 
 
 def row(
@@ -85,13 +88,12 @@ def row(
     peer: str,
     ours: Sequence[Run],
     theirs: Sequence[Run],
-    seconds: Callable[[Run], float] = whole,
     *,
     as_cost: bool = False,
     note: str = "",
 ) -> None:
     """The ratio of the summed times, with the least and the greatest of a single round."""
-    own, other = list(map(seconds, ours)), list(map(seconds, theirs))
+    own, other = ([run.seconds for run in runs] for runs in (ours, theirs))
     above, below = (own, other) if as_cost else (other, own)
     rounds = [a / b for a, b in zip(above, below, strict=True)]
     ratio = f"{sum(above) / sum(below):.2f} ({min(rounds):.2f} to {max(rounds):.2f})"

@@ -139,13 +139,9 @@ def add_device(parser: argparse.ArgumentParser) -> None:
 
 
 def device(args: argparse.Namespace) -> "torch.device":
-    import torch
-
     from fairseq_negsum.nn.device import choose_device
 
-    if args.threads:
-        torch.set_num_threads(args.threads)
-    return choose_device(args.device)
+    return choose_device(args.device, args.threads)
 
 
 def print_summary(id_: str, summary: str, as_json: bool) -> None:

@@ -63,9 +63,9 @@ def inputs(args: argparse.Namespace) -> Iterator[Record | Failure]:
         yield from try_records(file, arguments.fields(args), prefer=args.kind or "dialogue")
 
 
-def engine(args: argparse.Namespace) -> "Engine":
-    from fairseq_negsum.inference.loading import load_engine
+def engine(args: argparse.Namespace, fast: bool = False) -> "Engine":
+    from fairseq_negsum.inference.loading import Hardware, load_engine
 
-    loaded = load_engine(args.model, arguments.device(args))
+    loaded = load_engine(args.model, Hardware(args.device, args.threads), fast)
     options(args).require_among(loaded.options, loaded.name)
     return loaded

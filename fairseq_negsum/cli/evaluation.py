@@ -38,6 +38,7 @@ def add_files(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--sources", metavar="FILE", help="the dialogues or articles, if --references lacks them")
     parser.add_argument("--hypothesis-field", metavar="NAME", help="the hypotheses' field, if not a usual one")
+    parser.add_argument("--limit", type=arguments.whole_number(1), metavar="N", help="only the first N examples")
     parser.add_argument("--seed", type=arguments.whole_number(0), default=0, metavar="N", help="default: 0")
     arguments.add_fields(parser)
 
@@ -78,6 +79,7 @@ class Files:
         self.references = [[text for text in own if text.strip()] or [""] for own in self.references]
         _warn_of_empty(self._first.file, [own[0] for own in self.references])
         self.ids = self._first.ids or list(map(str, range(len(self.references))))
+        self.references, self.ids = self.references[: self.args.limit], self.ids[: self.args.limit]
 
     def hypotheses(self, path: str) -> list[str]:
         summaries = read_hypotheses(path, self.args.hypothesis_field, self.args.id_field)
@@ -85,7 +87,7 @@ class Files:
         texts = in_order_of(self._first, summaries, summaries.texts)
         if texts == self._first.texts:
             logger.warning("%s: every summary equals its reference. Is --hypothesis-field needed?", summaries.file)
-        return texts
+        return texts[: self.args.limit]
 
     def systems(self) -> dict[str, list[list[str]]]:
         parsed = list(map(_system, self.args.systems))
@@ -99,16 +101,16 @@ class Files:
     def records(self) -> list[Record] | None:
         """The sources, where they were given."""
         if self.args.sources is None:
-            return self._first.records
+            return self._first.records and self._first.records[: self.args.limit]
         fields: Fields = arguments.fields(self.args)
         records = list(read_records(self.args.sources, fields))
-        if len(records) == 1 < len(self.references):
+        if len(records) == 1 < len(self._first.texts):
             raise NegsumError(
                 f"{self.args.sources}: this is one text. For one source a line, give it the suffix .source"
             )
         has_ids = any(record.id != str(position) for position, record in enumerate(records))
         listed = Summaries(self.args.sources, [[r.text] for r in records], [r.id for r in records] if has_ids else None)
-        return in_order_of(self._first, listed, records)
+        return in_order_of(self._first, listed, records)[: self.args.limit]
 
     @cached_property
     def sources(self) -> list[str] | None:

@@ -58,6 +58,7 @@ def _run(args: argparse.Namespace) -> None:
 
 
 def _view(engine: "Engine", record: Record, options: Options) -> dict[str, Any]:
+    from fairseq_negsum.inference.bart import Bart
     from fairseq_negsum.inference.evidence import part_evidence
     from fairseq_negsum.inference.extractive import Extractive
     from fairseq_negsum.pages.explanation import bart_view, extract_view
@@ -66,4 +67,5 @@ def _view(engine: "Engine", record: Record, options: Options) -> dict[str, Any]:
         scored = engine.score(record, options.kind or record.kind)
         chosen = engine.choose(scored, options)
         return {"summary": engine.summary(scored, chosen).summary, "extract": extract_view(scored, chosen)}
+    assert isinstance(engine.bart, Bart)
     return {"parts": [bart_view(part_evidence(engine.bart, part, options)) for part in engine.parts(record, options)]}

@@ -4,8 +4,10 @@ import argparse
 from pathlib import Path
 
 from fairseq_negsum.cli import arguments, decoding
+from fairseq_negsum.corpus.fields import USUAL_FIELDS
+from fairseq_negsum.corpus.summaries import read_references
 from fairseq_negsum.corpus.text import read_text
-from fairseq_negsum.requirements import require_fairseq
+from fairseq_negsum.requirements import require_ctranslate2, require_fairseq
 
 
 def add_command(commands: arguments.Commands) -> None:
@@ -22,13 +24,31 @@ def add_command(commands: arguments.Commands) -> None:
     parser.add_argument(
         "--without-encoder", action="store_true", help="leave out an extractor's frozen encoder, to be fetched by name"
     )
+    parser.add_argument("--fast", action="store_true", help="add a copy of a BART for `negsum summarize --fast`")
+    parser.add_argument(
+        "--shortlist",
+        metavar="FILE",
+        help="the training corpus or its summaries. Implies --fast, which then chooses only among their frequent "
+        "words and the input's own",
+    )
     decoding.add_decoding(parser)
 
 
 def _run(args: argparse.Namespace) -> None:
     require_fairseq()
     options, notes = decoding.options(args), read_text(args.notes) if args.notes else ""
+    if fast := args.fast or args.shortlist is not None:
+        require_ctranslate2()
+    shortlist = () if args.shortlist is None else read_references(args.shortlist, USUAL_FIELDS).texts
     from fairseq_negsum.convert.export import export
 
-    export(args.checkpoints, args.out, options, with_encoder=not args.without_encoder, notes=notes)
+    export(
+        args.checkpoints,
+        args.out,
+        options,
+        with_encoder=not args.without_encoder,
+        notes=notes,
+        fast=fast,
+        shortlist=shortlist,
+    )
     print(args.out)

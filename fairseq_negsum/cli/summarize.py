@@ -29,6 +29,7 @@ def add_command(commands: arguments.Commands) -> None:
         _run,
     )
     parser.add_argument("--json", action="store_true", help="one object a line: id, summary, and an extract's spans")
+    parser.add_argument("--fast", action="store_true", help="run BART under CTranslate2, in 8-bit integers")
     decoding.add_model_and_inputs(parser)
 
 
@@ -42,7 +43,7 @@ def _run(args: argparse.Namespace) -> None:
         count, failed = count + 1, failed + 1
         _print(first, first.error, args.json)
     if first is not None:
-        engine = decoding.engine(args)
+        engine = decoding.engine(args, args.fast)
         # On one terminal, the summaries show the progress themselves.
         with tqdm(desc="summarized", unit=" inputs", delay=5, disable=sys.stdout.isatty()) as progress:
             for batch in ready_chunks(chain([first], inputs), engine.inputs_at_once):

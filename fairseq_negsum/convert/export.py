@@ -16,7 +16,9 @@ from fairseq_negsum.convert.to_huggingface import write_huggingface_bart
 from fairseq_negsum.data import checkpoint
 from fairseq_negsum.discourse.encoder_spec import TOKENIZER_FILE
 from fairseq_negsum.errors import NegsumError, first_line
+from fairseq_negsum.inference import fast_bart
 from fairseq_negsum.inference.extractor_folder import ExtractorModel, require_published_encoder, write_extractor
+from fairseq_negsum.inference.fast_export import write_fast_bart
 from fairseq_negsum.inference.loading import FORMAT_VERSION
 from fairseq_negsum.inference.options import BART_OPTIONS, EXTRACTOR_OPTIONS, Options
 from fairseq_negsum.models import edu_gat
@@ -30,14 +32,26 @@ _EXTRACTOR_DECODING: dict[str, Any] = {"grammatical": True, "trigram_blocking": 
 
 
 def export(
-    checkpoints: Sequence[Path], out: Path, options: Options, *, with_encoder: bool = True, notes: str = ""
+    checkpoints: Sequence[Path],
+    out: Path,
+    options: Options,
+    *,
+    with_encoder: bool = True,
+    notes: str = "",
+    fast: bool = False,
+    shortlist: Sequence[str] = (),
 ) -> None:
-    """Several checkpoints' weights are averaged. `notes` go into the model card."""
+    """Several checkpoints' weights are averaged. `notes` go into the model card.
+
+    `fast` adds a copy for CTranslate2, and `shortlist` holds the summaries for its shortlist.
+    """
     with staged_folder(out, MODEL_KIND) as folder:
         state = _averaged(checkpoints)
         arch = checkpoint.architecture(checkpoint.model_settings(state))
         if arch == edu_gat.NAME:
             options.require_among(EXTRACTOR_OPTIONS, "an extractor")
+            if fast:
+                raise NegsumError("--fast applies to a BART only")
             kind, decoding = "extractor", _EXTRACTOR_DECODING | options.given()
             model = _extractor(state, checkpoints[0], decoding)
             if not with_encoder:
@@ -55,6 +69,8 @@ def export(
                 write_huggingface_bart(bart_of_state(state, checkpoints[0]), folder, Options(**decoding))
             except SafetensorError as error:
                 raise OSError(first_line(error)) from error
+            if fast:
+                write_fast_bart(str(folder), folder / fast_bart.FOLDER, shortlist)
         else:
             raise NegsumError(
                 f"{checkpoints[0]}: its architecture is {arch}, and only BART and {edu_gat.NAME} run without "

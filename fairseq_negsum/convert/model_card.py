@@ -1,14 +1,21 @@
 """A model folder's README.md. It tells how the model was trained, and holds no path and no training text."""
 
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
 from fairseq_negsum import __version__
+from fairseq_negsum.hub import public_name
 
 _TRAINING = {
-    "task": ("cues",),
-    "criterion": ("unlikelihood_level", "unlikelihood_weight", "label_smoothing"),
+    "task": ("cues", "sample_cues"),
+    "criterion": (
+        "unlikelihood_level",
+        "unlikelihood_scope",
+        "unlikelihood_weight",
+        "ranking_weight",
+        "ranking_margin",
+        "label_smoothing",
+    ),
     "optimization": ("lr", "update_freq"),
     "dataset": ("max_tokens", "batch_size"),
     "common": ("seed",),
@@ -30,7 +37,7 @@ def model_card(
 ) -> str:
     facts: dict[str, Any] = {}
     if encoder is not None:
-        facts["encoder"] = Path(encoder).name if Path(encoder).is_absolute() else encoder
+        facts["encoder"] = public_name(encoder)
     for section, names in _TRAINING.items():
         settings = (state.get("cfg") or {}).get(section) or {}
         settings = vars(settings) if isinstance(settings, Namespace) else settings

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 from fairseq_negsum.convert.pretrained import PretrainedBart
 from fairseq_negsum.errors import NegsumError, first_line
 from fairseq_negsum.hub import quiet_transformers
-from fairseq_negsum.inference.bart import set_generation
+from fairseq_negsum.inference.bart_text import set_generation
 from fairseq_negsum.inference.options import Options
 from fairseq_negsum.vocabulary import BOS, EOS, PAD, SPECIALS, UNK, Vocabulary
 from fairseq_negsum.vocabulary.pretrained import PretrainedVocabulary

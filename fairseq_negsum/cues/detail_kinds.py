@@ -12,7 +12,8 @@ FIRST_NAMES = _listed("""
     Adam, Aisha, Alice, Amir, Andrea, Anna, Ben, Carla, Carlos, Chloe, Chris, Claire, Daniel, Diana, Elena, Emily, Eric,
     Eva, Fiona, Frank, George, Greg, Hannah, Harry, Helen, Ian, Irene, Ivan, Jake, Jane, Jason, Julia, Karen, Kate,
     Kevin, Laura, Leo, Linda, Lucy, Luke, Maria, Martin, Maya, Megan, Mike, Monica, Nadia, Nick, Nina, Oliver, Omar,
-    Paul, Paula, Peter, Rachel, Raj, Rita, Ryan, Sam, Sarah, Simon, Sofia, Steve, Tina, Tom, Vera, Victor, Wendy, Zoe""")
+    Paul, Paula, Peter, Rachel, Raj, Rita, Ryan, Sam, Sarah, Simon, Sofia, Steve, Tina, Tom, Vera, Victor, Wendy,
+    Zoe""")
 SURNAMES = _listed("""
     Baker, Chen, Clark, Davis, Evans, Fischer, Garcia, Harris, Jones, Khan, Lopez, Miller, Murphy, Novak, Patel, Rossi,
     Silva, Smith, Taylor, Wilson""")

@@ -1,19 +1,24 @@
 """Summarizes with BART. An input beyond its limit is read in parts, or as the extractor shortens it."""
 
+from __future__ import annotations
+
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from fairseq_negsum.corpus.records import Kind, Record
 from fairseq_negsum.corpus.turns import Turn, fold_spaces, source_text
 from fairseq_negsum.discourse.plain_text import plain_text
-from fairseq_negsum.inference.bart import Bart
-from fairseq_negsum.inference.extractive import Extractive
+from fairseq_negsum.inference.bart_text import BartText
 from fairseq_negsum.inference.options import BART_OPTIONS, LongInputs, Options
 from fairseq_negsum.inference.summary import Summary
 from fairseq_negsum.metrics.sentences import real_sentences
+
+if TYPE_CHECKING:
+    from fairseq_negsum.inference.extractive import Extractive
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +40,7 @@ class Part:
 class Abstractive:
     name, options, inputs_at_once = "BART", BART_OPTIONS, 48
 
-    def __init__(self, bart: Bart, load_extractor: Callable[[], Extractive]) -> None:
+    def __init__(self, bart: BartText, load_extractor: Callable[[], Extractive]) -> None:
         self.bart, self._extractor = bart, cache(load_extractor)
 
     def summarize(self, records: Sequence[Record], options: Options) -> list[Summary]:

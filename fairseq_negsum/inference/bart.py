@@ -8,33 +8,12 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from fairseq_negsum.corpus.turns import fold_spaces
 from fairseq_negsum.errors import NegsumError
 from fairseq_negsum.hub import load_bart
+from fairseq_negsum.inference.bart_text import BartText, set_generation
 from fairseq_negsum.inference.options import Options
 
 _TOKENS_AT_ONCE = {"cpu": 2048, "cuda": 8192}
-_USUAL_MAX_LEN = 100
-
-
-def set_generation(config: Any, options: Options, positions: int) -> None:
-    """fairseq's settings in transformers' terms, which count the decoder's start token and the end token too."""
-    settings = {
-        "num_beams": options.beam,
-        "length_penalty": options.lenpen,
-        "no_repeat_ngram_size": options.no_repeat_ngram_size,
-        "min_length": None if options.min_len is None else options.min_len + 1,
-        "max_length": None if options.max_len is None else options.max_len + 2,
-    }
-    for name, value in settings.items():
-        if value is not None:
-            setattr(config, name, value)
-    if options.max_len is None:
-        config.max_length = max(config.max_length or _USUAL_MAX_LEN + 2, (config.min_length or 0) + 1)
-    config.max_length = min(config.max_length, positions)
-    config.min_length = min(config.min_length or 0, config.max_length - 1)
-    if (config.num_beams or 1) == 1:
-        config.length_penalty, config.early_stopping = None, None
 
 
 def _reorder_own_states(cache: Any, beams: Tensor) -> Any:
@@ -43,23 +22,15 @@ def _reorder_own_states(cache: Any, beams: Tensor) -> Any:
     return cache
 
 
-class Bart:
+class Bart(BartText):
     def __init__(self, name: str, device: torch.device) -> None:
         model, tokenizer = load_bart(name)
         self._model, self._device = model.to(device).eval(), device
         self._model._reorder_cache = _reorder_own_states
-        self._tokenizer = tokenizer.backend_tokenizer
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        self._tokenizer.encode_special_tokens = True  # Text such as </s> stays text.
         config = self._model.config
         if None in (config.bos_token_id, config.eos_token_id, config.pad_token_id):
             raise NegsumError(f"{name}: its configuration lacks the id of its start, end or padding token")
-        self.room: int = config.max_position_embeddings - 2
-        """How many tokens of a source it reads."""
-
-    def lengths(self, texts: Sequence[str]) -> list[int]:
-        return [len(encoding) for encoding in self._tokenizer.encode_batch(list(texts), add_special_tokens=False)]
+        super().__init__(tokenizer.backend_tokenizer, config)
 
     @torch.inference_mode()
     def generate(self, sources: Sequence[str], options: Options) -> list[str]:
@@ -68,7 +39,7 @@ class Bart:
         summaries = [""] * len(sources)
         for numbers, inputs in self._batches(sources):
             for number, ids in zip(numbers, self._model.generate(**inputs, generation_config=config), strict=True):
-                summaries[number] = fold_spaces(self._tokenizer.decode(ids.tolist(), skip_special_tokens=True))
+                summaries[number] = self._text(ids.tolist())
         return summaries
 
     @torch.inference_mode()
@@ -84,10 +55,6 @@ class Bart:
     def token_ends(self, summary: str) -> list[int]:
         """Where each of those tokens ends in the summary."""
         return [end for _, end in self._tokenizer.encode(summary, add_special_tokens=False).offsets][: self.room]
-
-    def _ids(self, text: str) -> list[int]:
-        ids = self._tokenizer.encode(text, add_special_tokens=False).ids[: self.room]
-        return [self._model.config.bos_token_id, *ids, self._model.config.eos_token_id]
 
     def _batches(self, sources: Sequence[str]) -> Iterator[tuple[list[int], dict[str, Tensor]]]:
         """Sorted by length, for little padding."""

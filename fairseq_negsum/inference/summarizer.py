@@ -29,15 +29,16 @@ class Summarizer:
         self._engine = _engine
 
     @classmethod
-    def load(cls, model: str | os.PathLike[str] | None = None, *, device: str | None = None) -> Summarizer:
+    def load(
+        cls, model: str | os.PathLike[str] | None = None, *, device: str | None = None, fast: bool = False
+    ) -> Summarizer:
         """`model` is a model folder, a checkpoint or a Hugging Face BART's name. None is the bundled extractor.
 
-        Without `device`, a GPU is used where there is one.
+        Without `device`, a GPU is used where there is one. `fast` runs a BART under CTranslate2, in 8-bit integers.
         """
-        from fairseq_negsum.inference.loading import load_engine
-        from fairseq_negsum.nn.device import choose_device
+        from fairseq_negsum.inference.loading import Hardware, load_engine
 
-        return cls(load_engine(None if model is None else os.fspath(model), choose_device(device)))
+        return cls(load_engine(None if model is None else os.fspath(model), Hardware(device), fast))
 
     @overload
     def __call__(self, texts: str, **options: Unpack[OptionArguments]) -> Summary: ...  # type: ignore[overload-overlap]

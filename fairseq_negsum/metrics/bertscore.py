@@ -34,6 +34,7 @@ class BertScore:
         if self._model.config.is_encoder_decoder:
             raise NegsumError(f"{name}: BERTScore needs an encoder, such as {DEFAULT_MODEL}")
         self._limit = min(self._tokenizer.model_max_length, self._model.config.max_position_embeddings)
+        self._last: dict[str, Tensor] = {}
         rescaled = "no" if layer is None else "yes"
         self.signature = f"bertscore:{public_name(name)}|layer:{layer or 'last'}|idf:no|rescaled:{rescaled}"
 
@@ -41,9 +42,11 @@ class BertScore:
         """Of several references, the best F counts. An empty summary scores 0."""
         rows = []
         for chunk in chunked(zip(hypotheses, examples.references, strict=True), _EXAMPLES_AT_ONCE):
-            vectors = self._embed(
-                sorted({text for hypothesis, references in chunk for text in (hypothesis, *references)})
-            )
+            texts = {text for hypothesis, references in chunk for text in (hypothesis, *references)}
+            vectors = {text: self._last[text] for text in texts & self._last.keys()}
+            self._last = vectors  # The next system has the same references, and some of the same summaries.
+            if new := sorted(texts - vectors.keys()):
+                vectors |= self._embed(new)
             for hypothesis, references in chunk:
                 scores = (self._match(vectors[hypothesis], vectors[reference]) for reference in references)
                 rows.append(max(scores, key=lambda score: score[2]))

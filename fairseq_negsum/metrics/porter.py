@@ -24,15 +24,15 @@ _STEP_4 = (
     ),
     {"ment": ""},
 )  # fmt: skip
+_STEPS = [(tuple(rules), rules, least) for rules, least in zip((_STEP_2, _STEP_3, *_STEP_4), (1, 1, 2, 2), strict=True)]
 
 
 def _shape(word: str) -> str:
     """`c` or `v` for each letter. A y is a vowel after a consonant."""
-    shape: list[str] = []
+    shape = ""
     for letter in word:
-        vowel = letter in "aeiou" or (letter == "y" and shape[-1:] == ["c"])
-        shape.append("v" if vowel else "c")
-    return "".join(shape)
+        shape += "v" if letter in "aeiou" or (letter == "y" and shape.endswith("c")) else "c"
+    return shape
 
 
 def _measure(stem: str) -> int:
@@ -46,7 +46,7 @@ def _is_short(stem: str) -> bool:
 
 def _replace_suffix(word: str, rules: Mapping[str, str], least_measure: int) -> str:
     """Only the longest suffix that matches is tried."""
-    suffix = max((suffix for suffix in rules if word.endswith(suffix)), key=len, default=None)
+    suffix = max(filter(word.endswith, rules), key=len, default=None)
     if suffix is None or _measure(word[: -len(suffix)]) < least_measure:
         return word
     return word[: -len(suffix)] + rules[suffix]
@@ -58,7 +58,7 @@ def _strip_inflection(word: str) -> str:
     elif word.endswith("s") and not word.endswith("ss"):
         word = word[:-1]
 
-    stem = re.sub("(ed|ing)$", "", word)
+    stem = word[:-2] if word.endswith("ed") else word.removesuffix("ing")
     if word.endswith("eed"):
         word = _replace_suffix(word, {"eed": "ee"}, 1)
     elif stem != word and "v" in _shape(stem):
@@ -78,11 +78,11 @@ def stem(word: str) -> str:
     if len(word) <= 3:
         return word
     word = _strip_inflection(word)
-    word = _replace_suffix(word, _STEP_2, 1)
-    word = _replace_suffix(word, _STEP_3, 1)
-    for rules in _STEP_4:
-        word = _replace_suffix(word, rules, 2)
-    word = _replace_suffix(word, {"ion": ""} if word.endswith(("sion", "tion")) else {"ent": ""}, 2)
+    for suffixes, rules, least_measure in _STEPS:
+        if word.endswith(suffixes):
+            word = _replace_suffix(word, rules, least_measure)
+    if word.endswith(("sion", "tion", "ent")):
+        word = _replace_suffix(word, {"ion": "", "ent": ""}, 2)
     if word.endswith("e"):
         word = _replace_suffix(word, {"e": ""}, 2 if _is_short(word[:-1]) else 1)
     return word[:-1] if word.endswith("ll") and _measure(word) > 1 else word

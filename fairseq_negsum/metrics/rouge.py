@@ -1,17 +1,18 @@
 """ROUGE (Lin, 2004) for one pair, as ROUGE-1.5.5 computes it with files2rouge's options."""
 
-import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import chain, pairwise, starmap
 from typing import NamedTuple
 
+from fairseq_negsum.metrics.lcs import union_lcs
 from fairseq_negsum.metrics.porter import stem
 from fairseq_negsum.metrics.sentences import files2rouge_sentences, real_sentences
 
 MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
-_WORD = re.compile("[A-Za-z0-9]+")
+_LOWER_CASE_OR_BLANK = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()
 
 
 class Overlap(NamedTuple):
@@ -28,9 +29,21 @@ class Overlap(NamedTuple):
         return cls(hits / in_hypothesis, hits / in_reference, 2 * hits / (in_hypothesis + in_reference))
 
 
+class _Stems(dict[bytes, str]):
+    """A word is found here in half the time that `lru_cache` takes. Interned stems compare as fast as integers."""
+
+    def __missing__(self, word: bytes) -> str:
+        if len(self) > 2**17:
+            self.clear()
+        return self.setdefault(word, sys.intern(stem(word.decode())))
+
+
+_stem_of = _Stems().__getitem__
+
+
 def tokenize(text: str) -> list[str]:
     """Stemmed runs of ASCII letters and digits. Every other character separates words."""
-    return [stem(word.lower()) for word in _WORD.findall(text)]
+    return list(map(_stem_of, text.encode("ascii", "replace").translate(_LOWER_CASE_OR_BLANK).split()))
 
 
 def unicode_tokenize(text: str) -> list[str]:
@@ -55,19 +68,22 @@ def score_pair(
     """Several references' counts are pooled, as in ROUGE-1.5.5. With `best`, each measure takes the highest F."""
 
     def analysed(text: str) -> tuple[list[str], list[list[str]], list[list[str]]]:
-        unsplit, split = (list(map(tokenize, rule(text))) for rule in (files2rouge_sentences, real_sentences))
-        return list(chain.from_iterable(unsplit)), unsplit, split
+        split, pieces = list(filter(None, map(tokenize, real_sentences(text)))), files2rouge_sentences(text)
+        words = list(chain.from_iterable(split))
+        return words, [words] if len(pieces) == 1 else list(filter(None, map(tokenize, pieces))), split
 
     words, unsplit, split = analysed(hypothesis)
     counts = [
         (
             _overlap(words, wanted),
             _overlap(list(pairwise(words)), list(pairwise(wanted))),
-            _union_lcs(unsplit, wanted_unsplit),
-            _union_lcs(split, wanted_split),
+            (union_lcs(unsplit, wanted_unsplit), len(words), len(wanted)),
+            (union_lcs(split, wanted_split), len(words), len(wanted)),
         )
         for wanted, wanted_unsplit, wanted_split in map(analysed, references)
     ]
+    if len(counts) == 1:
+        return dict(zip(MEASURES, starmap(Overlap.of, counts[0]), strict=True))
     return {
         measure: max(starmap(Overlap.of, own), key=lambda o: o.f)
         if best
@@ -77,46 +93,10 @@ def score_pair(
 
 
 def _overlap(hypothesis: Sequence[object], reference: Sequence[object]) -> Counts:
-    return (Counter(hypothesis) & Counter(reference)).total(), len(hypothesis), len(reference)
-
-
-def _union_lcs(hypothesis: list[list[str]], reference: list[list[str]]) -> Counts:
-    """Summary-level LCS (section 3.2 of Lin's paper). A word of the hypothesis counts at most once."""
-    matched: Counter[str] = Counter()
-    for sentence in reference:
-        positions = set(chain.from_iterable(_lcs_positions(sentence, other) for other in hypothesis))
-        matched.update(sentence[position] for position in positions)
-    available = Counter(chain.from_iterable(hypothesis))
-    return (matched & available).total(), available.total(), sum(map(len, reference))
-
-
-def _lcs_positions(reference: list[str], hypothesis: list[str]) -> list[int]:
-    """Where one longest common subsequence lies in `reference`.
-
-    Which one matters to the union, so ties fall as in ROUGE-1.5.5: walking back, leave a word of the
-    reference first. Each row of the table is an integer whose zero bits mark the columns at which the
-    length grows (Hyyrö, 2004).
-    """
-    columns: dict[str, int] = {}
-    for column, word in enumerate(hypothesis):
-        columns[word] = columns.get(word, 0) | 1 << column
-    ones = (1 << len(hypothesis)) - 1
-    rows = [ones]
-    for word in reference:
-        matches = rows[-1] & columns.get(word, 0)
-        rows.append(((rows[-1] + matches) | (rows[-1] - matches)) & ones)
-
-    def length(i: int, j: int) -> int:
-        return j - (rows[i] & ((1 << j) - 1)).bit_count()
-
-    positions, i, j = [], len(reference), len(hypothesis)
-    remaining = length(i, j)
-    while remaining:
-        if reference[i - 1] == hypothesis[j - 1]:
-            i, j, remaining = i - 1, j - 1, remaining - 1
-            positions.append(i)
-        elif length(i - 1, j) == remaining:
-            i -= 1
-        else:
-            j -= 1
-    return positions
+    shared = set(hypothesis).intersection(reference)
+    own, wanted = ([gram for gram in grams if gram in shared] for grams in (hypothesis, reference))
+    hits = len(shared)
+    if min(len(own), len(wanted)) > hits:
+        counts = Counter(wanted)
+        hits = sum(min(count, counts[gram]) for gram, count in Counter(own).items())
+    return hits, len(hypothesis), len(reference)

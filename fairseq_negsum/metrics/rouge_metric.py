@@ -1,7 +1,9 @@
 """ROUGE of a whole system."""
 
 import logging
+import re
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -9,6 +11,8 @@ from fairseq_negsum.metrics.base import Examples, Table
 from fairseq_negsum.metrics.rouge import MEASURES, TOKENIZERS, score_pair
 
 logger = logging.getLogger(__name__)
+
+_OTHER_CHARACTER = re.compile(r"[^\x00-\x7f]")
 
 
 class Rouge:
@@ -27,17 +31,18 @@ class Rouge:
                 warn_of_other_scripts([" ".join(references) for references in examples.references], "references")
                 self._checked_references = True
         tokenize = TOKENIZERS[self._tokenizer]
-        scores = [
-            score_pair(hypothesis, *references, tokenize=tokenize, best=self._best)
+        scores = (
+            score_pair(hypothesis, *references, tokenize=tokenize, best=self._best).values()
             for hypothesis, references in zip(hypotheses, examples.references, strict=True)
-        ]
-        return {measure: np.array([score[measure] for score in scores]) for measure in MEASURES}
+        )
+        table = np.fromiter(chain.from_iterable(chain.from_iterable(scores)), float).reshape(-1, len(MEASURES), 3)
+        return {measure: table[:, number] for number, measure in enumerate(MEASURES)}
 
 
 def warn_of_other_scripts(texts: Sequence[str], what: str) -> None:
     def loses_much(text: str) -> bool:
-        letters = [character for character in text if character.isalpha()]
-        return 5 * sum(not letter.isascii() for letter in letters) > len(letters)
+        others = sum(map(str.isalpha, _OTHER_CHARACTER.findall(text)))
+        return others > 0 and 5 * others > sum(map(str.isalpha, text))
 
     if numbers := [number for number, text in enumerate(texts, 1) if not text.isascii() and loses_much(text)]:
         logger.warning(

@@ -5,7 +5,10 @@ import re
 _TITLES = "|".join(rf"\b{title}" for title in ("Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Sen", "Rep", "Gov", "Gen", "vs"))
 SENTENCE_SPACE = "\u2003"
 """An em space. On an extract's one line, it ends a sentence whose full stop was left behind."""
-_BREAK = re.compile(rf"[\n{SENTENCE_SPACE}]|(?<![.!?])(?P<mark>[.!?]+)[\"'”’)\]]*(?=\s)")
+_BREAK = re.compile(
+    # It starts with one set of characters, which `re` can scan for quickly.
+    rf"[\n{SENTENCE_SPACE}.!?](?:(?<![.!?])|(?<![.!?].)(?P<more_marks>[.!?]*)[\"'”’)\]]*(?=\s))"
+)
 _ABBREVIATION = re.compile(rf"(?:{_TITLES}|\b[A-Z]|\be\.g|\bi\.e)$")
 
 
@@ -21,7 +24,11 @@ def real_sentences(summary: str) -> list[str]:
     """
     sentences, start = [], 0
     for match in _BREAK.finditer(summary):
-        if match["mark"] == "." and _ABBREVIATION.search(summary, max(match.start() - 5, 0), match.start()):
+        if (
+            match[0][0] == "."
+            and not match["more_marks"]
+            and _ABBREVIATION.search(summary, max(match.start() - 5, 0), match.start())
+        ):
             continue
         sentences.append(summary[start : match.end()])
         start = match.end()

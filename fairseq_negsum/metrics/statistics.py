@@ -9,7 +9,8 @@ RESAMPLES = 1000
 
 def _resampled_means(values: Table, seed: int) -> Table:
     random = np.random.RandomState(seed)  # Unlike Generator's, its stream is the same in every numpy.
-    return np.array([values[random.randint(len(values), size=len(values))].mean(axis=0) for _ in range(RESAMPLES)])
+    size, columns = len(values), np.ascontiguousarray(values.T)
+    return np.array([columns.take(random.randint(size, size=size), axis=-1).mean(axis=-1) for _ in range(RESAMPLES)])
 
 
 def bootstrap_interval(values: Table, seed: int) -> Table:

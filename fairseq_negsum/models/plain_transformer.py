@@ -104,25 +104,24 @@ def attend(
     padding: Padding,
     source: tuple[Tensor, Padding] | None = None,
     causal: bool = False,
-    linear: Linear = call,
 ) -> Tensor:
     """To the rows themselves, or to `source`. Causal attention needs its padding on the right."""
     keys, key_padding = source or (rows, padding)
     mixed = functional.scaled_dot_product_attention(
-        padding.heads(linear(attention.q_proj, rows), attention.num_heads),
-        key_padding.heads(linear(attention.k_proj, keys), attention.num_heads),
-        key_padding.heads(linear(attention.v_proj, keys), attention.num_heads),
+        padding.heads(attention.q_proj(rows), attention.num_heads),
+        key_padding.heads(attention.k_proj(keys), attention.num_heads),
+        key_padding.heads(attention.v_proj(keys), attention.num_heads),
         attn_mask=None if causal else key_padding.key_mask,
         dropout_p=attention.dropout_module.p if attention.training else 0.0,
         is_causal=causal,
     )
-    return linear(attention.out_proj, padding.rows(mixed.transpose(1, 2)).flatten(1))
+    return call(attention.out_proj, padding.rows(mixed.transpose(1, 2)).flatten(1))
 
 
-def encode(encoder: Any, tokens: Tensor, sparse: bool = False, linear: Linear = call) -> tuple[Tensor, Padding]:
+def encode(encoder: Any, tokens: Tensor, sparse: bool = False) -> tuple[Tensor, Padding]:
     padding = Padding(tokens.ne(encoder.padding_idx))
     rows = embed_padded(encoder, tokens, padding, sparse)
     for layer in encoder.layers:
-        rows = residual(layer, layer.self_attn_layer_norm, rows, attend, layer.self_attn, padding, None, False, linear)
-        rows = residual(layer, layer.final_layer_norm, rows, feed_forward, layer, linear)
+        rows = residual(layer, layer.self_attn_layer_norm, rows, attend, layer.self_attn, padding)
+        rows = residual(layer, layer.final_layer_norm, rows, feed_forward, layer)
     return normed(encoder.layer_norm, rows), padding

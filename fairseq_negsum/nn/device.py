@@ -5,7 +5,9 @@ import torch
 from fairseq_negsum.errors import NegsumError, first_line
 
 
-def choose_device(name: str | None) -> torch.device:
+def choose_device(name: str | None, threads: int | None = None) -> torch.device:
+    if threads:
+        torch.set_num_threads(threads)
     try:
         device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
         torch.zeros(1, device=device).item()

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from fairseq.data import Dictionary
 from fairseq.optim.amp_optimizer import AMPOptimizer
+from fairseq.sequence_generator import SequenceGenerator
 from fairseq.tasks import FairseqTask, register_task
 from omegaconf import II
 from torch import Tensor
@@ -24,6 +25,8 @@ from fairseq_negsum.data.dictionary import FairseqBPE, fairseq_dictionary
 from fairseq_negsum.data.grounded_tokens import grounded_tokens
 from fairseq_negsum.data.paired_negative_dataset import Batch, Negatives, PairedNegativeDataset
 from fairseq_negsum.errors import NegsumError, exit_on_user_error
+from fairseq_negsum.models.lean_decoding import LeanDecoding
+from fairseq_negsum.models.plain_transformer import is_plain
 from fairseq_negsum.models.unpadded import offer_unpadded_pass
 from fairseq_negsum.tasks import freezing, starting_point, validation_rouge
 from fairseq_negsum.tasks.common_config import CommonConfig
@@ -285,6 +288,12 @@ class NegcueSummarizationTask(FairseqTask):
         validation_rouge.log_rouge(logging_outputs)
 
     # Decoding
+
+    def build_generator(self, models: Any, args: Any, *more: Any, **kwargs: Any) -> Any:
+        generator = super().build_generator(models, args, *more, **kwargs)
+        if type(generator) is SequenceGenerator and len(models) == 1 and is_plain(models[0]):
+            generator.model = LeanDecoding(models[0], generator.beam_size)
+        return generator
 
     def inference_step(
         self,

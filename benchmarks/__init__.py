@@ -1,0 +1,1 @@
+"""Measurements. docs/results.md has each command with its figures."""

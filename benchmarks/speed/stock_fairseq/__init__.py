@@ -1,0 +1,5 @@
+"""A `--user-dir` with only the repairs that fairseq needs in order to run, and to block n-grams at all."""
+
+from fairseq_negsum import compat
+
+compat.apply()
