@@ -22,17 +22,11 @@ corpus=$1 out=experiments/cnndm-$preset
 shift
 if [[ $# -gt 0 && $1 != -* ]]; then out=$1; shift; fi
 
-train=(
-    --arch edu_gat --criterion edu_cross_entropy --optimizer adam --adam-betas '(0.9, 0.999)' --eval-rouge
-    --required-batch-size-multiple 1 --seed "${SEED:-1}" --keep-best-checkpoints 3 --keep-interval-updates 1
-    --no-epoch-checkpoints --log-format simple --log-interval 100
-)
+source "$(dirname "$0")/settings.sh"
+train=("${document_flags[@]}")
 case $preset in
 paper)
-    train+=(
-        --batch-size 4 --update-freq 8 --lr 3.2e-5 --lr-scheduler inverse_sqrt --warmup-updates 4000
-        --max-update 50000 --save-interval-updates 1000 --validate-interval-updates 1000
-    )
+    train+=("${document_paper_flags[@]}")
     encoder=allenai/longformer-base-4096 device=() length=(--max-edus 5)
     ;;
 cpu)

@@ -23,22 +23,14 @@ samsum=$1 out=experiments/samsum-$preset
 shift
 if [[ $# -gt 0 && $1 != -* ]]; then out=$1; shift; fi
 
-train=(
-    --task negcue_summarization --criterion unlikelihood_cross_entropy --label-smoothing 0.1
-    --optimizer adam --adam-betas '(0.9, 0.999)' --weight-decay 0.01 --clip-norm 0.1
-    --dropout 0.1 --attention-dropout 0.1 --max-tokens 800 --required-batch-size-multiple 1
-    --seed "${SEED:-1}" --no-epoch-checkpoints --log-format simple --log-interval 10
-)
+source "$(dirname "$0")/settings.sh"
+train=("${dialogue_flags[@]}")
 decode=(--beam 4 --min-len 3 --max-len-b 100 --no-repeat-ngram-size 3 --max-tokens 2048)
 limits=() device=()
 case $preset in
 paper | small-gpu)
     # One GPU, since fairseq would take all of them and so multiply the batch.
-    train+=(
-        --lr 4e-5 --lr-scheduler inverse_sqrt --warmup-updates 200 --update-freq 32 --max-epoch 5
-        --eval-rouge --best-checkpoint-metric rouge2 --maximize-best-checkpoint-metric
-        --distributed-world-size 1
-    )
+    train+=("${dialogue_paper_flags[@]}" --distributed-world-size 1)
     decode+=(--lenpen 0.5)
     pretrained=facebook/bart-large keep=checkpoint_best.pt
     if [[ $preset == small-gpu ]]; then pretrained=facebook/bart-base device=(--fp16); fi
