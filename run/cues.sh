@@ -101,7 +101,7 @@ screen() {
 
 decode() {
     once "$out/$1/$split.txt" fairseq-generate "$data" "${plugin[@]}" --path "$out/$1/model.pt" --gen-subset "$split" \
-        --beam 4 --lenpen 1 --min-len 3 --max-len-b 100 --no-repeat-ngram-size 3 --max-tokens 4096
+        --beam 4 --lenpen 1 --min-len 3 --max-len-b 100 --no-repeat-ngram-size 3 --max-tokens 8192
 }
 
 wants() { [[ " $steps " == *" $1 "* ]]; }

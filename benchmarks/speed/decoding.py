@@ -24,8 +24,9 @@ def compare(bench: Bench) -> None:
     if bench.checkpoint is None:
         sys.exit("decoding needs --checkpoint, a BART-base that was trained on SAMSum")
     samsum, model, plain = bench.data / "samsum", bench.work / "model", bench.work / "plain-ctranslate2"
-    bench.run([*NEGSUM, "export", bench.checkpoint, "--shortlist", samsum / "train.json", "--out", model])
-    bench.run([sys.executable, "-c", _CONVERT, model, plain])
+    if not plain.exists() or plain.stat().st_mtime < bench.checkpoint.stat().st_mtime:
+        bench.run([*NEGSUM, "export", bench.checkpoint, "--shortlist", samsum / "train.json", "--out", model])
+        bench.run([sys.executable, "-c", _CONVERT, model, plain])
     records = json.loads((samsum / "val.json").read_bytes())[:_DIALOGUES]
     shares = [bench.share(records, number) for number in range(bench.rounds)]
     folders = [_prepare(bench, share, number) for number, share in enumerate(shares)]

@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks.speed.harness import NEGSUM, Bench, Command, reported, row, side
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-_ARTICLES = 150
+_ARTICLES = 120
 
 
 def prepare(bench: Bench, files: list[Path], count: int, out: Path) -> Command:

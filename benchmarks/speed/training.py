@@ -4,7 +4,7 @@ import re
 
 from benchmarks.speed.harness import NEGSUM, PLUGIN, STOCK, Bench, Run, row, script
 
-_DIALOGUES, _BATCHES = 1000, 8
+_DIALOGUES, _BATCHES = 1000, 6
 _FLAGS = (
     "--arch bart_base --label-smoothing 0.1 --dropout 0.1 --attention-dropout 0.1 --optimizer adam --lr 6e-5 "
     "--weight-decay 0.01 --clip-norm 0.1 --max-tokens 800 --update-freq 2 --required-batch-size-multiple 1 "
