@@ -36,6 +36,14 @@ def data(tmp_path_factory):
     return folder / "data"
 
 
+def train(setup, batches):
+    optimizer = torch.optim.Adam(setup.model.parameters(), 5e-3)
+    for batch in batches:
+        setup.step(batch)
+        optimizer.step()
+        optimizer.zero_grad()
+
+
 def assert_step_gives(setup, expected):
     expected.backward()
     gradient = setup.take_gradient()
@@ -47,14 +55,15 @@ def assert_step_gives(setup, expected):
 
 @pytest.mark.parametrize("unlikelihood", [0, 2])
 def test_the_ranking_loss_matches_a_direct_computation(scratch_data, unlikelihood):
-    flags = "--cues noun-drop,salient-drop --ranking-weight 3 --ranking-margin 0.001 --unlikelihood-level token"
+    flags = "--cues noun-drop,salient-drop --ranking-weight 3 --ranking-margin 0.2 --unlikelihood-level token"
     setup, expected, hinges = Setup(scratch_data, flags, f"--unlikelihood-weight {unlikelihood}"), 0, []
+    train(setup, [EXAMPLES[:2]] * 3)  # So that some negatives meet the margin.
     for example in map(setup.dataset.__getitem__, EXAMPLES):
         own = setup.probabilities(example.source, example.target)[1]
         expected -= own.log().sum()
         for negative in (negative for negative in example.negatives if negative is not None):
             other = setup.probabilities(negative, example.target)[1][1:]
-            hinges.append(len(other) * (0.001 - own[1:].log().mean() + other.log().mean()).clamp(min=0))
+            hinges.append(len(other) * (0.2 - own[1:].log().mean() + other.log().mean()).clamp(min=0))
             expected += 3 * hinges[-1] + unlikelihood * direct(other, "token")
     assert min(hinges) == 0 < max(hinges)
     assert assert_step_gives(setup, expected)["ranking_loss"] == pytest.approx(sum(hinges).item(), rel=1e-3)
@@ -138,11 +147,7 @@ def test_validation_counts_wins_of_cues_that_add_no_loss(data):
 
 def taught(data, flags):
     setup = Setup(data, "--valid-cues speaker-swap --label-smoothing 0.1 --encoder-learned-pos", flags)
-    optimizer = torch.optim.Adam(setup.model.parameters(), 5e-3)
-    for update in range(120):
-        setup.step(range(16 * (update % 16), 16 * (update % 16 + 1)))
-        optimizer.step()
-        optimizer.zero_grad()
+    train(setup, (range(16 * (update % 16), 16 * (update % 16 + 1)) for update in range(120)))
     return validated(setup)
 
 

@@ -119,8 +119,9 @@ class UnlikelihoodCrossEntropyCriterion(LabelSmoothedCrossEntropyCriterion):
             for key, term in terms.items():
                 sums[key] = sums[key] + scored.batch["trains"] * term
             if cue in cues:
-                for kind, term in zip(_BY_CUE, ((gaps > 0).sum(), len(rows), gaps.sum(), length.sum()), strict=True):
-                    sums[f"{kind}:{cue}"] += term
+                counts = (gaps > 0).sum(), length.new_tensor(len(rows)), gaps.sum(), length.sum()
+                for kind, count in zip(_BY_CUE, counts, strict=True):
+                    sums[f"{kind}:{cue}"] += count
         loss = loss + self.weight * sums["ul_loss"]
         if self.ranking_weight:
             loss = loss + self.ranking_weight * sums["ranking_loss"]

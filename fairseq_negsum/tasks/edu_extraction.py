@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any, Optional
 
 import torch
-from fairseq.tasks import FairseqTask, register_task
+from fairseq.tasks import register_task
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
@@ -24,6 +24,7 @@ from fairseq_negsum.errors import NegsumError, exit_on_user_error
 from fairseq_negsum.models import edu_gat
 from fairseq_negsum.nn.text_encoder import TextEncoder
 from fairseq_negsum.tasks import starting_point, validation_rouge
+from fairseq_negsum.tasks.base import SummarizationTask
 from fairseq_negsum.tasks.common_config import CommonConfig
 
 logger = logging.getLogger(__name__)
@@ -53,16 +54,13 @@ class EduExtractionConfig(CommonConfig):
 
 
 @register_task(NAME, dataclass=EduExtractionConfig)
-class EduExtractionTask(FairseqTask):
-    """The folder is opened only when it is needed, so a checkpoint loads after its data is gone."""
-
+class EduExtractionTask(SummarizationTask):
     cfg: EduExtractionConfig
     source_dictionary = None
 
     @exit_on_user_error()
     def __init__(self, cfg: EduExtractionConfig, **kwargs: Any) -> None:
         super().__init__(cfg, **kwargs)
-        self._lock: object = None
         self.selection = Selection(cfg.max_edus, cfg.max_words, not cfg.no_trigram_blocking, cfg.grammatical)
         self._saved_encoder: EncoderSpec | None = None
         self._needs_pretrained = True
@@ -111,11 +109,6 @@ class EduExtractionTask(FairseqTask):
 
     # The model
 
-    def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
-        """Not decorated: fairseq passes `from_checkpoint` only if it sees it in this very signature."""
-        with exit_on_user_error():
-            return self._build_model(cfg, from_checkpoint)
-
     def _build_model(self, cfg: Any, from_checkpoint: bool) -> Any:
         if (getattr(cfg, "_name", None) or getattr(cfg, "arch", None)) != edu_gat.NAME:
             hint = "Choose the checkpoint's own --task" if from_checkpoint else f"Add --arch {edu_gat.NAME}"
@@ -127,7 +120,7 @@ class EduExtractionTask(FairseqTask):
             self._require_same_encoder(self._saved_encoder, str(start))
             starting_point.require_same_data(self, start, state)
         self._needs_pretrained = start is None and not from_checkpoint
-        return super().build_model(cfg, from_checkpoint)
+        return super()._build_model(cfg, from_checkpoint)
 
     def build_encoder(self, window: int | None) -> TextEncoder:
         spec = self._saved_encoder or self.folder.encoder
@@ -152,11 +145,6 @@ class EduExtractionTask(FairseqTask):
 
     # Training
 
-    @exit_on_user_error()
-    def begin_epoch(self, epoch: int, model: Any) -> None:
-        self._lock = self._lock or starting_point.lock_save_dir(self.cfg)
-        validation_rouge.check_best_metric(self.cfg)
-
     def train_step(self, sample: Sample, model: Any, *args: Any, **kwargs: Any) -> Any:
         return super().train_step(self._cached(model, sample), model, *args, **kwargs)
 
@@ -172,10 +160,6 @@ class EduExtractionTask(FairseqTask):
             extracts = [text for text, _ in self._extracts(model, logsigmoid(logits.float()), sample)]
             log |= validation_rouge.rouge_sums(extracts, list(map(self.target_dictionary.string, sample["target"])))
         return loss, sample_size, log
-
-    def reduce_metrics(self, logging_outputs: list[dict[str, Any]], criterion: Any) -> None:
-        super().reduce_metrics(logging_outputs, criterion)
-        validation_rouge.log_rouge(logging_outputs)
 
     # Decoding
 

@@ -2,7 +2,6 @@
 
 import logging
 from contextlib import nullcontext
-from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,8 +9,7 @@ import torch
 from fairseq.data import Dictionary
 from fairseq.optim.amp_optimizer import AMPOptimizer
 from fairseq.sequence_generator import SequenceGenerator
-from fairseq.tasks import FairseqTask, register_task
-from omegaconf import II
+from fairseq.tasks import register_task
 from torch import Tensor
 
 from fairseq_negsum.compat import bart
@@ -29,7 +27,8 @@ from fairseq_negsum.models.lean_decoding import LeanDecoding
 from fairseq_negsum.models.plain_transformer import is_plain
 from fairseq_negsum.models.unpadded import offer_unpadded_pass
 from fairseq_negsum.tasks import freezing, starting_point, validation_rouge
-from fairseq_negsum.tasks.common_config import CommonConfig
+from fairseq_negsum.tasks.base import SummarizationTask
+from fairseq_negsum.tasks.negcue_config import NegcueSummarizationConfig
 from fairseq_negsum.vocabulary import BOS, EOS, Vocabulary
 
 logger = logging.getLogger(__name__)
@@ -38,43 +37,12 @@ NAME = "negcue_summarization"
 _SHORTEST_SEQUENCE = 3  # <s>, one token, </s>
 
 
-@dataclass
-class NegcueSummarizationConfig(CommonConfig):
-    cues: str = field(
-        default="noun-drop",
-        metadata={"help": "negative cues to train with, comma-separated, or none"},
-    )
-    sample_cues: bool = field(
-        default=False, metadata={"help": "draw one of the cues for each example and epoch, at the cost of one cue"}
-    )
-    valid_cues: str = field(
-        default="none", metadata={"help": "more cues whose wins and gap validation is to log. They add no loss"}
-    )
-    freeze_embeddings: bool = field(default=False, metadata={"help": "train neither token nor position embeddings"})
-    freeze_encoder_layers: int = field(default=0, metadata={"help": "how many of the lowest layers are not trained"})
-    freeze_decoder_layers: int = field(default=0, metadata={"help": "how many of the lowest layers are not trained"})
-    max_source_positions: int = field(default=1024, metadata={"help": "longer dialogues are truncated"})
-    max_target_positions: int = field(default=1024, metadata={"help": "longer summaries are truncated"})
-    from_scratch: bool = field(default=False, metadata={"help": "confirm that a BART is to start from random weights"})
-    eval_rouge_args: str = field(
-        default='{"beam": 4, "lenpen": 0.5, "min_len": 3, "max_len_b": 100, "no_repeat_ngram_size": 3}',
-        metadata={"help": "fairseq-generate's options for --eval-rouge, as JSON"},
-    )
-
-    seed: int = II("common.seed")
-    train_subset: str = II("dataset.train_subset")
-    reset_optimizer: bool = II("checkpoint.reset_optimizer")
-
-
 @register_task(NAME, dataclass=NegcueSummarizationConfig)
-class NegcueSummarizationTask(FairseqTask):
-    """The folder is opened only when it is needed, so a checkpoint loads after its data is gone."""
-
+class NegcueSummarizationTask(SummarizationTask):
     cfg: NegcueSummarizationConfig
 
     def __init__(self, cfg: NegcueSummarizationConfig, **kwargs: Any) -> None:
         super().__init__(cfg, **kwargs)
-        self._lock: object = None
         self._saved_vocabulary: Vocabulary | None = None
         self._criterion: UnlikelihoodCrossEntropyCriterion | None = None  # So decoding never loads negatives.
         self._unchecked_model_cfg: Any = None
@@ -193,11 +161,6 @@ class NegcueSummarizationTask(FairseqTask):
 
     # Training
 
-    def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
-        """Not decorated: fairseq passes `from_checkpoint` only if it sees it in this very signature."""
-        with exit_on_user_error():
-            return self._build_model(cfg, from_checkpoint)
-
     def _build_model(self, cfg: Any, from_checkpoint: bool) -> Any:
         if not from_checkpoint:
             self._unchecked_model_cfg = cfg
@@ -208,7 +171,7 @@ class NegcueSummarizationTask(FairseqTask):
                 starting_point.fit_to_checkpoint(cfg, start, state, folder)
                 starting_point.require_same_data(self, start, state)
                 freezing.require_same_freezing(self.cfg, start, state)
-        model = super().build_model(cfg, from_checkpoint)
+        model = super()._build_model(cfg, from_checkpoint)
         if not from_checkpoint:
             freezing.freeze(model, self.cfg)
         offer_unpadded_pass(model)
@@ -230,12 +193,11 @@ class NegcueSummarizationTask(FairseqTask):
 
     @exit_on_user_error()
     def begin_epoch(self, epoch: int, model: Any) -> None:
-        self._lock = self._lock or starting_point.lock_save_dir(self.cfg)
+        super().begin_epoch(epoch, model)
         if self._unchecked_model_cfg is not None:
             starting_point.check_random_start(self.cfg, self._unchecked_model_cfg, self.folder)
             self._unchecked_model_cfg = None
         validation_rouge.decoding_options(self.cfg.eval_rouge_args)
-        validation_rouge.check_best_metric(self.cfg)
 
     def train_step(
         self,
@@ -282,10 +244,6 @@ class NegcueSummarizationTask(FairseqTask):
                 [decode(tokens) for tokens in sample["target"].tolist()],
             )
         return loss, sample_size, log
-
-    def reduce_metrics(self, logging_outputs: list[dict[str, Any]], criterion: Any) -> None:
-        super().reduce_metrics(logging_outputs, criterion)
-        validation_rouge.log_rouge(logging_outputs)
 
     # Decoding
 
