@@ -39,6 +39,22 @@ def test_the_samsum_recipe_keeps_one_model_an_arm_and_repeats_nothing(corpus, hu
     assert "PRESET is paper, small-gpu or cpu" in recipe(PRESET="huge").error()
 
 
+def test_the_cue_experiment_screens_trains_and_compares_and_repeats_nothing(corpus, huggingface_bart, tmp_path):
+    settings = {"NEGSUM_SKIP_SETUP": "1", "PRETRAINED": str(huggingface_bart), "DIALOGUES": "16"}
+    settings |= {"SETTINGS": "speaker-ranking", "ARMS": "none", "METRICS": "rouge", "SAMPLE": "0"}
+
+    def recipe(**more):
+        return shell(ROOT / "run/cues.sh", corpus, "out --cpu", env=settings | more, cwd=tmp_path)
+
+    recipe().ok()
+    for table, name in (("screen.md", "speaker-ranking"), ("validation.md", "none")):
+        header, _, row = (line.strip("| ").split(" | ") for line in (tmp_path / "out" / table).read_text().splitlines())
+        assert row[0] == name and 0 < float(row[header.index("wins_speaker-swap")]) <= 100
+    again = recipe().ok().output
+    assert "Making" not in again and again.endswith((tmp_path / "out/scores.test.txt").read_text())
+    assert "ARMS takes none" in recipe(ARMS="nouns").error()
+
+
 def test_finetuning_goes_from_one_file_to_a_model_and_its_scores(huggingface_bart, tmp_path):
     records = tiny.errands(30, 0)
     chats = tiny.write_json(tmp_path / "chats.json", [*records, *(r | {"id": f"again {r['id']}"} for r in records)])

@@ -78,7 +78,7 @@ def _run(args: argparse.Namespace) -> None:
     found, encoder = documents.survey(corpus), EncoderSpec.fetch(args.encoder)
     if args.shard is not None:
         shard, shards = args.shard
-        documents.annotate_shard(corpus, store, shard, shards, args.workers)
+        documents.annotate_shard(corpus, found, store, shard, shards, args.workers)
         if missing := documents.unfinished_shards(corpus, store, shards):
             names = ", ".join(
                 f"{number}/{shards}" if number else f"0/{shards} (or {shards}/{shards})" for number in missing

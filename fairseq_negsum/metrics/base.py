@@ -1,8 +1,8 @@
 """What every metric has in common."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import numpy.typing as npt
@@ -26,15 +26,18 @@ class Metric(Protocol):
     def measure(self, hypotheses: Sequence[str], examples: Examples) -> dict[str, Table]: ...
 
 
-def batches(lengths: Sequence[int], tokens: int, title: str) -> Iterator[list[int]]:
-    """Numbers of items of similar length, with about `tokens` in a batch, under a progress bar."""
+def padded_batches(
+    tokenizer: Any, inputs: Sequence[Mapping[str, list[int]]], tokens: int, title: str
+) -> Iterator[tuple[list[int], Any]]:
+    """Inputs of similar length with their numbers, about `tokens` in a batch, under a progress bar."""
     from tqdm import tqdm
 
+    lengths = [len(item["input_ids"]) for item in inputs]
     order, done = sorted(range(len(lengths)), key=lambda number: -lengths[number]), 0
     with tqdm(total=sum(lengths), desc=title, unit=" tokens", unit_scale=True, delay=2, leave=False) as progress:
         while done < len(order):
             batch = order[done : done + max(1, tokens // max(lengths[order[done]], 1))]
-            yield batch
+            yield batch, tokenizer.pad([inputs[number] for number in batch], return_tensors="pt")
             done += len(batch)
             progress.update(sum(lengths[number] for number in batch))
 

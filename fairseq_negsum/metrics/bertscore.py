@@ -9,7 +9,7 @@ from torch import Tensor
 
 from fairseq_negsum.errors import NegsumError
 from fairseq_negsum.hub import from_pretrained, load_tokenizer, public_name
-from fairseq_negsum.metrics.base import Examples, Table, batches, harmonic_mean
+from fairseq_negsum.metrics.base import Examples, Table, harmonic_mean, padded_batches
 from fairseq_negsum.parallel import chunked
 
 logger = logging.getLogger(__name__)
@@ -69,8 +69,8 @@ class BertScore:
         if cut := sum(len(tokens) == self._limit for tokens in ids):
             logger.warning("BERTScore reads only the first %d tokens of %d texts", self._limit, cut)
         vectors: dict[str, Tensor] = {}
-        for batch in batches(list(map(len, ids)), 2048, "BERTScore"):
-            inputs = self._tokenizer.pad({"input_ids": [ids[n] for n in batch]}, return_tensors="pt").to(self._device)
-            states = torch.nn.functional.normalize(self._model(**inputs).last_hidden_state, dim=2).cpu()
+        for batch, inputs in padded_batches(self._tokenizer, [{"input_ids": row} for row in ids], 2048, "BERTScore"):
+            states = self._model(**inputs.to(self._device)).last_hidden_state
+            states = torch.nn.functional.normalize(states, dim=2).cpu()
             vectors |= {texts[n]: row[: len(ids[n])] for n, row in zip(batch, states, strict=True)}
         return vectors

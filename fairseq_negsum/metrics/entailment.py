@@ -8,7 +8,7 @@ import torch
 
 from fairseq_negsum.errors import NegsumError
 from fairseq_negsum.hub import from_pretrained, load_tokenizer, public_name
-from fairseq_negsum.metrics.base import Examples, Table, batches
+from fairseq_negsum.metrics.base import Examples, Table, padded_batches
 from fairseq_negsum.metrics.sentences import real_sentences
 
 DEFAULT_MODEL = "facebook/bart-large-mnli"
@@ -44,9 +44,9 @@ class Entailment:
     @torch.inference_mode()
     def _judge(self, claims: list[tuple[str, str]]) -> None:
         windows = [(claim, inputs) for claim in claims for inputs in self._windows(*claim)]
-        for batch in batches([len(inputs["input_ids"]) for _, inputs in windows], 1024, "entailment"):
-            inputs = self._tokenizer.pad([windows[n][1] for n in batch], return_tensors="pt").to(self._device)
-            for n, probability in zip(batch, self._model(**inputs).logits.softmax(dim=1)[:, self._label], strict=True):
+        for batch, inputs in padded_batches(self._tokenizer, [inputs for _, inputs in windows], 1024, "entailment"):
+            probabilities = self._model(**inputs.to(self._device)).logits.softmax(dim=1)[:, self._label]
+            for n, probability in zip(batch, probabilities, strict=True):
                 claim = windows[n][0]
                 self._known[claim] = max(self._known.get(claim, 0.0), float(probability))
 

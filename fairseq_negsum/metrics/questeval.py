@@ -14,7 +14,7 @@ import numpy as np
 import torch
 
 from fairseq_negsum.hub import from_pretrained, load_tokenizer, public_name
-from fairseq_negsum.metrics.base import Examples, Table, batches, harmonic_mean
+from fairseq_negsum.metrics.base import Examples, Table, harmonic_mean, padded_batches
 from fairseq_negsum.requirements import require_spacy_model, spacy_pipeline
 
 logger = logging.getLogger(__name__)
@@ -59,9 +59,8 @@ class TextToText:
         first = self._tokenizer(watched)["input_ids"][0]
         options = {"num_beams": 1, "do_sample": False, "output_logits": True, "return_dict_in_generate": True}
         results = {}
-        for batch in batches(list(map(len, ids)), 4096, title):
-            inputs = self._tokenizer.pad({"input_ids": [ids[n] for n in batch]}, return_tensors="pt").to(self._device)
-            output = self._model.generate(**inputs, max_new_tokens=tokens, **options)
+        for batch, inputs in padded_batches(self._tokenizer, [{"input_ids": row} for row in ids], 4096, title):
+            output = self._model.generate(**inputs.to(self._device), max_new_tokens=tokens, **options)
             texts = self._tokenizer.batch_decode(output.sequences, skip_special_tokens=True)
             for n, text, probability in zip(batch, texts, output.logits[0].softmax(1)[:, first].tolist(), strict=True):
                 results[unique[n]] = (text.strip(), probability)

@@ -80,9 +80,12 @@ def survey(corpus: Corpus) -> Survey:
     return found
 
 
-def annotate_shard(corpus: Corpus, store: AnnotationStore, shard: int, shards: int, workers: int) -> None:
+def annotate_shard(
+    corpus: Corpus, found: Survey, store: AnnotationStore, shard: int, shards: int, workers: int
+) -> None:
     mine = islice(corpus.blocks(), shard % shards, None, shards)
-    total = sum(map(len, islice(corpus.blocks(), shard % shards, None, shards)))
+    sizes = [min(BLOCK, count - start) for count in found.articles.values() for start in range(0, count, BLOCK)]
+    total = sum(sizes[shard % shards :: shards])
     with tqdm(total=total, desc=f"shard {shard}/{shards}", unit=" articles", delay=0.5) as progress:
         for count in parallel_map(store.fill, mine, workers):
             progress.update(count)
