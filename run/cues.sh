@@ -26,9 +26,12 @@ settings=(
     "speaker-grounded: --cues speaker-swap $grounded"
     "speaker-ranking: --cues speaker-swap $ranking"
     "speaker-token: --cues speaker-swap $token"
+    "speaker-mean: --cues speaker-swap $mean"
     "speaker-grounded-0.3: --cues speaker-swap $grounded --unlikelihood-weight 0.3"
+    "swaps-grounded: $swaps $grounded"
     "swaps-ranking: $swaps $ranking"
     "noun-mean: --cues noun-drop $mean"
+    "noun-token: --cues noun-drop $token"
     "edu-grounded: --cues salient-edu-drop $grounded"
 )
 arms=(

@@ -5,6 +5,7 @@ import re
 from benchmarks.speed.harness import NEGSUM, PLUGIN, STOCK, Bench, Run, row, script
 
 _DIALOGUES, _BATCHES = 1000, 6
+_OURS = ("noun-drop", "salient-drop", "noun-drop --cpu-bfloat16")
 _FLAGS = (
     "--arch bart_base --label-smoothing 0.1 --dropout 0.1 --attention-dropout 0.1 --optimizer adam --lr 6e-5 "
     "--weight-decay 0.01 --clip-norm 0.1 --max-tokens 800 --update-freq 2 --required-batch-size-multiple 1 "
@@ -27,7 +28,7 @@ def compare(bench: Bench) -> None:
     def sides(number: int) -> dict:
         common = [script("fairseq-train"), data, *_FLAGS.split(), "--finetune-from-model", data / "pretrained.pt"]
         common += ["--save-dir", bench.work / "unused", "--max-update", _BATCHES // 2, "--seed", number + 1]
-        return {"stock": [*common, *stock]} | {cue: [*common, *ours, cue] for cue in ("noun-drop", "salient-drop")}
+        return {"stock": [*common, *stock]} | {cue: [*common, *ours, *cue.split()] for cue in _OURS}
 
     runs = bench.alternate(sides)
     theirs = list(map(_updates, runs.pop("stock")))

@@ -22,6 +22,9 @@ class NegcueSummarizationConfig(CommonConfig):
     freeze_embeddings: bool = field(default=False, metadata={"help": "train neither token nor position embeddings"})
     freeze_encoder_layers: int = field(default=0, metadata={"help": "how many of the lowest layers are not trained"})
     freeze_decoder_layers: int = field(default=0, metadata={"help": "how many of the lowest layers are not trained"})
+    cpu_bfloat16: bool = field(
+        default=False, metadata={"help": "train with matrix products in bfloat16, on a CPU that is made for it"}
+    )
     max_source_positions: int = field(default=1024, metadata={"help": "longer dialogues are truncated"})
     max_target_positions: int = field(default=1024, metadata={"help": "longer summaries are truncated"})
     from_scratch: bool = field(default=False, metadata={"help": "confirm that a BART is to start from random weights"})

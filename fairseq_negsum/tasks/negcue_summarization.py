@@ -1,7 +1,7 @@
 """The task `negcue_summarization`: dialogue summarization with negative cues."""
 
 import logging
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property, partial
 from typing import Any
 
@@ -217,20 +217,24 @@ class NegcueSummarizationTask(SummarizationTask):
             return super().train_step(sample, model, criterion, optimizer, update_num, ignore_grad)  # type: ignore[no-any-return]
         model.train()
         model.set_num_updates(update_num)
-        amp, scale = isinstance(optimizer, AMPOptimizer), 0.0 if ignore_grad else 1.0
-        negatives = []
+        scale, negatives = 0.0 if ignore_grad else 1.0, []
         for batch in sample["negatives"]:
             with getattr(model, "no_sync", nullcontext)():
-                with torch.autocast("cuda") if amp else nullcontext():
+                with self._precision(optimizer):
                     scored = criterion.score_negatives(model, batch)
                 if scored.loss.requires_grad and not criterion.ranking_weight:
                     optimizer.backward(scored.loss * (scale * criterion.weight))
                     scored = scored.detached()
             negatives.append(scored)
-        with torch.autocast("cuda") if amp else nullcontext():
+        with self._precision(optimizer):
             loss, sample_size, log = criterion(model, sample, negatives=negatives)
         optimizer.backward(loss * scale)
         return loss, sample_size, log
+
+    def _precision(self, optimizer: Any) -> AbstractContextManager[Any]:
+        if isinstance(optimizer, AMPOptimizer):
+            return torch.autocast("cuda")
+        return torch.autocast("cpu", torch.bfloat16) if self.cfg.cpu_bfloat16 else nullcontext()
 
     def valid_step(self, sample: Batch, model: Any, criterion: Any) -> tuple[Tensor, int, dict[str, Any]]:
         loss, sample_size, log = super().valid_step(sample, model, criterion)
