@@ -67,7 +67,7 @@ def test_the_slurm_recipe_trains_on_two_nodes_as_one_process_does(data, tmp_path
     settings = {f"SLURM_{key}": value for key, value in job.items()}
     settings |= {"MASTER_PORT": str(free_port()), "NEGSUM_SKIP_SETUP": "1", "PATH": f"{tmp_path}:{ENVIRONMENT['PATH']}"}
     flags = (
-        "--cpu --num-workers 0 --cues salient-drop --ranking-weight 1 --batch-size 1 --dropout 0 --attention-dropout 0 "
+        "--cpu --num-workers 0 --cues salient-drop --ranking-weight 1 --batch-size 2 --dropout 0 --attention-dropout 0 "
         "--warmup-updates 1 --lr 1e-3 --max-epoch 2 --log-format json --log-interval 1 --disable-validation"
     )
     two = shell(ROOT / "run/slurm.sh", data, tmp_path / "two", flags, env=settings).ok()
