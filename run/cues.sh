@@ -36,6 +36,7 @@ arms=(
     "none: --cues none"
     "noun-drop: --cues noun-drop $mean"
     "salient-drop: --cues salient-drop $mean"
+    "speaker-ranking: --cues speaker-swap $ranking"
 )
 
 samsum=$1 out=experiments/cues
