@@ -37,6 +37,7 @@ arms=(
     "noun-drop: --cues noun-drop $mean"
     "salient-drop: --cues salient-drop $mean"
     "speaker-ranking: --cues speaker-swap $ranking"
+    "speaker-ranking-0.3: --cues speaker-swap $ranking --ranking-weight 0.3"
 )
 
 samsum=$1 out=experiments/cues

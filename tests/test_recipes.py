@@ -48,7 +48,7 @@ def test_the_cue_experiment_screens_trains_and_compares_and_repeats_nothing(corp
 
     recipe().ok()
     for table, name in (("screen.md", "speaker-ranking"), ("validation.md", "none")):
-        header, _, row = (line.strip("| ").split(" | ") for line in (tmp_path / "out" / table).read_text().splitlines())
+        header, _, row = (line[2:-2].split(" | ") for line in (tmp_path / "out" / table).read_text().splitlines())
         assert row[0] == name and 0 < float(row[header.index("wins_speaker-swap")]) <= 100
     again = recipe().ok().output
     assert "Making" not in again and again.endswith((tmp_path / "out/scores.test.txt").read_text())
