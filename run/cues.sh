@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Which negative cues help: screens settings cheaply, trains four arms of BART-base on SAMSum, and compares them.
+# Which negative cues help: screens settings cheaply, trains five arms of BART-base on SAMSum, and compares them.
 # Run it again after an interruption, and it goes on where it stopped. Several copies share the work.
 #
 # usage: run/cues.sh SAMSUM_FOLDER [OUT_FOLDER] [more flags for fairseq-train]

@@ -5,7 +5,7 @@
 # usage: run/finetune.sh CHATS_FILE [OUT_FOLDER] [more flags for fairseq-train]
 #
 #   PRETRAINED=facebook/bart-base
-#   CUES=noun-drop    or salient-drop, or none, which takes half the time
+#   CUES=none         or a negative cue such as noun-drop, which takes longer
 #   EPOCHS=3
 #   SEED=1            of the split and of training
 #   PREPARE_FLAGS=    for negsum prepare dialogues, such as "--text-field body --summary-field notes"
@@ -16,7 +16,7 @@ show_usage_if_asked "$@"
 chats=$1 out=experiments/finetune
 shift
 if [[ $# -gt 0 && $1 != -* ]]; then out=$1; shift; fi
-pretrained=${PRETRAINED:-facebook/bart-base} cues=${CUES:-noun-drop} epochs=${EPOCHS:-3} seed=${SEED:-1}
+pretrained=${PRETRAINED:-facebook/bart-base} cues=${CUES:-none} epochs=${EPOCHS:-3} seed=${SEED:-1}
 read -ra prepare_flags <<<"${PREPARE_FLAGS:-}"
 [[ -e $chats ]] || fail "$chats: there is no such file"
 [[ $epochs =~ ^[1-9][0-9]*$ ]] || fail "EPOCHS is a whole number from 1, not '$epochs'"

@@ -25,7 +25,7 @@ def marked(turn: Turn, edited: Turn | None) -> str:
 
 
 def _mark_replaced(before: str, after: str) -> str:
-    old, new = (re.findall(r"\w+|\s+|\S", text) for text in (before, after))
+    old, new = (re.findall(r"[\w\u0300-\u036f]+|\s+|\S", text) for text in (before, after))
     parts = []
     for step in Levenshtein.opcodes(old, new):
         gone, come = "".join(old[step.src_start : step.src_end]), "".join(new[step.dest_start : step.dest_end])
