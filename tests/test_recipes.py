@@ -44,7 +44,9 @@ def test_the_cue_experiment_screens_trains_and_compares_and_repeats_nothing(corp
     settings |= {"SETTINGS": "speaker-ranking", "ARMS": "none", "METRICS": "rouge", "SAMPLE": "0"}
 
     def recipe(**more):
-        return shell(ROOT / "run/cues.sh", corpus, "out --cpu --freeze-encoder-layers 1", env=settings | more, cwd=tmp_path)
+        return shell(
+            ROOT / "run/cues.sh", corpus, "out --cpu --freeze-encoder-layers 1", env=settings | more, cwd=tmp_path
+        )
 
     recipe().ok()
     for table, name in (("screen.md", "speaker-ranking"), ("validation.md", "none")):

@@ -1,26 +1,32 @@
 """Summary-level LCS (section 3.2 of Lin, 2004)."""
 
-from collections import Counter
 from itertools import chain
 
 from rapidfuzz.distance import LCSseq
+
+from fairseq_negsum.metrics.matches import clipped_matches
 
 
 def union_lcs(hypothesis: list[list[str]], reference: list[list[str]]) -> int:
     """Of two lists of sentences. A word of the hypothesis counts at most once."""
     if len(hypothesis) == len(reference) == 1:
         return LCSseq.similarity(hypothesis[0], reference[0])
-    tables = list(map(_columns, hypothesis))
+    tables = [(_columns(sentence), len(sentence)) for sentence in hypothesis]
+    words = set(chain.from_iterable(hypothesis))
     matched: list[str] = []
     for sentence in reference:
+        shared = list(filter(words.__contains__, sentence))
         positions: set[int] = set()
-        for columns, other in zip(tables, hypothesis, strict=True):
-            if rows := [(position, columns[word]) for position, word in enumerate(sentence) if word in columns]:
-                positions.update(_positions(rows, len(other)))
-        matched += [sentence[position] for position in positions]
+        for columns, width in tables:
+            rows = [(position, columns[word]) for position, word in enumerate(shared) if word in columns]
+            if len(rows) > 1:
+                positions.update(_positions(rows, width))
+            elif rows:
+                positions.add(rows[0][0])
+        matched += map(shared.__getitem__, positions)
     if len(set(matched)) == len(matched):
         return len(matched)
-    return (Counter(matched) & Counter(chain.from_iterable(hypothesis))).total()
+    return clipped_matches(chain.from_iterable(hypothesis), matched)
 
 
 def _columns(sentence: list[str]) -> dict[str, int]:

@@ -2,12 +2,12 @@
 
 import sys
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import chain, pairwise, starmap
 from typing import NamedTuple
 
 from fairseq_negsum.metrics.lcs import union_lcs
+from fairseq_negsum.metrics.matches import clipped_matches
 from fairseq_negsum.metrics.porter import stem
 from fairseq_negsum.metrics.sentences import files2rouge_sentences, real_sentences
 
@@ -93,10 +93,4 @@ def score_pair(
 
 
 def _overlap(hypothesis: Sequence[object], reference: Sequence[object]) -> Counts:
-    shared = set(hypothesis).intersection(reference)
-    own, wanted = ([gram for gram in grams if gram in shared] for grams in (hypothesis, reference))
-    hits = len(shared)
-    if min(len(own), len(wanted)) > hits:
-        counts = Counter(wanted)
-        hits = sum(min(count, counts[gram]) for gram, count in Counter(own).items())
-    return hits, len(hypothesis), len(reference)
+    return clipped_matches(hypothesis, reference), len(hypothesis), len(reference)
