@@ -26,18 +26,13 @@ def _pairs(bench: Bench) -> list[tuple[str, str]]:
 
 
 def compare_rouge(bench: Bench) -> None:
-    """Each round takes its share of the pairs."""
-    pairs = _pairs(bench)
-
-    def sides(number: int) -> dict:
-        folder = bench.work / f"rouge-{number}"
-        folder.mkdir(exist_ok=True)
-        hypotheses, references = zip(*bench.share(pairs, number), strict=True)
-        (folder / "pairs.json").write_text(json.dumps([hypotheses, references]))
-        perl = rouge_script.command(folder, hypotheses, [[text] for text in references], files2rouge_sentences, 1000)
-        return {name: side("rouge", name, folder / "pairs.json") for name in ("ours", "rouge-score")} | {"perl": perl}
-
-    runs, largest = bench.alternate(sides), 0.0
+    pairs, folder = _pairs(bench), bench.work / "rouge"
+    folder.mkdir(exist_ok=True)
+    hypotheses, references = zip(*pairs, strict=True)
+    (folder / "pairs.json").write_text(json.dumps([hypotheses, references]))
+    script = rouge_script.command(folder, hypotheses, [[text] for text in references], files2rouge_sentences, 1000)
+    sides = {name: side("rouge", name, folder / "pairs.json") for name in ("ours", "rouge-score")} | {"perl": script}
+    runs, largest = bench.alternate(lambda _: sides), 0.0
     for ours, perl in zip(runs["ours"], runs["perl"], strict=True):
         for measure in ("rouge1", "rouge2", "rougeL"):
             both = zip(ours.report["result"][measure], rouge_script.f_scores(perl.output, measure), strict=True)
