@@ -50,5 +50,4 @@ class _FairseqFinder:
         return spec
 
 
-if sys.version_info >= (3, 11):
-    sys.meta_path.insert(0, _FairseqFinder())
+sys.meta_path.insert(0, _FairseqFinder())

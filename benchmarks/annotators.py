@@ -9,11 +9,11 @@ from itertools import islice
 
 import numpy as np
 
-from fairseq_negsum.corpus.records import read_records
+from fairseq_negsum.base.requirements import spacy_pipeline
 from fairseq_negsum.discourse.analysis import analyse
 from fairseq_negsum.discourse.annotator import Annotator
 from fairseq_negsum.discourse.pipeline import BUNDLED_WEIGHTS
-from fairseq_negsum.requirements import spacy_pipeline
+from fairseq_negsum.readers.records import read_records
 
 
 def timed(function, *arguments):

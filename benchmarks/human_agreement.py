@@ -14,11 +14,11 @@ import numpy as np
 from scipy.stats import pearsonr, spearmanr
 
 from fairseq_negsum import score
-from fairseq_negsum.corpus.chats import chat_turns
-from fairseq_negsum.corpus.turns import source_text
+from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.metrics.base import Examples
 from fairseq_negsum.metrics.entailment import Entailment
-from fairseq_negsum.nn.device import choose_device
+from fairseq_negsum.text.chat_lines import chat_turns
+from fairseq_negsum.text.turns import source_text
 
 REFERENCE = "A"  # It is left out, since its ROUGE is 100.
 
@@ -28,7 +28,7 @@ def main(ratings: Path, cache: Path, count: int) -> None:
     for row in map(json.loads, ratings.read_text(encoding="utf-8").splitlines()):
         dialogues.setdefault(row["id"], {})[row["model_id"]] = row
     known = json.loads(cache.read_text()) if cache.exists() else {}
-    metric, table = Entailment(None, choose_device(None)), []
+    metric, table = Entailment(None, Hardware().for_torch()), []
     for id_ in random.Random(0).sample(sorted(dialogues), count):
         rows = [row for _, row in sorted(dialogues[id_].items())]
         summaries, references = [row["summary"] for row in rows], [[dialogues[id_][REFERENCE]["summary"]]] * len(rows)

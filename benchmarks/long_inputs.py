@@ -6,8 +6,8 @@ usage: python benchmarks/long_inputs.py meetings.jsonl BART_MODEL
 import sys
 
 from fairseq_negsum import Summarizer, compare
-from fairseq_negsum.corpus.records import read_records
 from fairseq_negsum.inference.options import LONG_INPUTS
+from fairseq_negsum.readers.records import read_records
 
 
 def main(path: str, model: str) -> None:

@@ -12,7 +12,7 @@ import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
-from fairseq_negsum.corpus.records import read_records
+from fairseq_negsum.readers.records import read_records
 
 
 def measure(command: str, text: str, suffix: str) -> tuple[float, float]:

@@ -7,7 +7,7 @@ fail() { echo "run/setup.sh: $*" >&2; exit 1; }
 supported() { "$1" -c 'import sys; sys.exit(sys.version_info[:2] not in ((3, 11), (3, 12)))' 2>/dev/null; }
 
 # The path counts too, since a virtual environment does not survive a move.
-wanted=$({ pwd -P; cat pyproject.toml setup.py run/constraints.txt run/setup.sh fairseq_negsum/install/*.py; } | cksum)
+wanted=$({ pwd -P; cat pyproject.toml setup.py run/constraints.txt run/setup.sh fairseq_negsum/cli/setup/*.py; } | cksum)
 stamp=.venv/negsum-setup-done
 if [[ -z ${PYTHON:-} && -f $stamp && $(<"$stamp") == "$wanted" ]] && supported .venv/bin/python; then
     exit 0
@@ -32,7 +32,7 @@ fi
 
 # Before the downloads, not after them.
 if [[ -n $fresh || ! -x .venv/bin/fairseq-train ]]; then
-    problem=$("$python" -I fairseq_negsum/install/toolchain.py) || fail "$problem"
+    problem=$("$python" -I fairseq_negsum/cli/setup/toolchain.py) || fail "$problem"
 fi
 if [[ -n $fresh ]]; then
     [[ ! -e .venv || -f .venv/pyvenv.cfg ]] || fail ".venv is not a virtual environment. Move it away."

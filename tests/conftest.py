@@ -44,6 +44,21 @@ def real_data():
 
 
 @pytest.fixture(scope="session")
+def hub():
+    """Skips only where a model's files can be neither found nor fetched. A loader that fails still fails."""
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import LocalEntryNotFoundError
+
+    def require(name):
+        try:
+            hf_hub_download(name, "config.json")
+        except LocalEntryNotFoundError:
+            pytest.skip(f"needs {name}, and the Hugging Face hub cannot be reached")
+
+    return require
+
+
+@pytest.fixture(scope="session")
 def samsum(real_data):
     return real_data("samsum")
 

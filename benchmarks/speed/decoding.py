@@ -7,8 +7,8 @@ from pathlib import Path
 
 from benchmarks.speed.harness import NEGSUM, PLUGIN, STOCK, Bench, Run, row, script, side
 from fairseq_negsum import score
-from fairseq_negsum.corpus.dialogues import read_dialogues
-from fairseq_negsum.corpus.turns import source_text
+from fairseq_negsum.readers.records import read_dialogues
+from fairseq_negsum.text.turns import source_text
 
 _DIALOGUES = 200
 _SEARCH = "--beam 4 --lenpen 1 --min-len 3 --max-len-b 100 --no-repeat-ngram-size 3 --max-tokens 2048 --cpu"

@@ -6,24 +6,12 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
-from fairseq_negsum import __version__
-from fairseq_negsum.cli import (
-    annotate,
-    baseline,
-    compare,
-    demo,
-    explain,
-    export,
-    lead,
-    negatives,
-    prepare,
-    score,
-    setup,
-    study,
-    summarize,
-)
-from fairseq_negsum.errors import NegsumError, ReportedError
+from fairseq_negsum.base.errors import NegsumError, ReportedError
+from fairseq_negsum.base.version import __version__
+
+_COMMANDS = "setup demo summarize explain prepare negatives annotate export lead baseline score compare study"
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -34,22 +22,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"negsum {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (
-        setup,
-        demo,
-        summarize,
-        explain,
-        prepare,
-        negatives,
-        annotate,
-        export,
-        lead,
-        baseline,
-        score,
-        compare,
-        study,
-    ):
-        command.add_command(commands)
+    for name in _COMMANDS.split():
+        import_module(f"{__name__}.{name}").add_command(commands)
     return parser
 
 

@@ -5,13 +5,13 @@ import logging
 from bisect import bisect
 from itertools import islice, tee
 
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.workers import chunked, parallel_map
 from fairseq_negsum.cli import arguments
-from fairseq_negsum.corpus.records import Failure
-from fairseq_negsum.corpus.sources import display_name
-from fairseq_negsum.corpus.turns import fold_spaces
 from fairseq_negsum.discourse.annotation import BLANK, Annotation
-from fairseq_negsum.errors import NegsumError
-from fairseq_negsum.parallel import chunked, parallel_map
+from fairseq_negsum.readers.sources import display_name
+from fairseq_negsum.text.records import Failure
+from fairseq_negsum.text.turns import fold_spaces
 
 logger = logging.getLogger(__name__)
 

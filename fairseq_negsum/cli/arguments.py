@@ -7,14 +7,12 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from fairseq_negsum.corpus.fields import Fields
+from fairseq_negsum.base.errors import NegsumError, ReportedError
+from fairseq_negsum.base.workers import available_cores
 from fairseq_negsum.cues import CueOptions, import_cues
-from fairseq_negsum.errors import NegsumError, ReportedError
-from fairseq_negsum.parallel import available_cores
+from fairseq_negsum.readers.fields import Fields
 
 if TYPE_CHECKING:
-    import torch
-
     from fairseq_negsum.discourse.pipeline import Annotators
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -39,6 +37,12 @@ def new_command(
     return parser
 
 
+def new_group(commands: Commands, name: str, summary: str, metavar: str, example: str) -> Commands:
+    description, epilog = f"{summary[0].upper()}{summary[1:]}.", f"example: negsum {name} {example} --help"
+    parser = commands.add_parser(name, help=summary, description=description, epilog=epilog)
+    return parser.add_subparsers(metavar=metavar, required=True)
+
+
 def whole_number(least: int, most: int = 2**31 - 1) -> Callable[[str], int]:
     def parse(text: str) -> int:
         if not text.isdecimal() or not least <= int(text) <= most:
@@ -50,7 +54,7 @@ def whole_number(least: int, most: int = 2**31 - 1) -> Callable[[str], int]:
 
 def add_fields(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("fields, where a file's are not the usual ones")
-    group.add_argument("--text-field", "--dialogue-field", "--article-field", metavar="NAME")
+    group.add_argument("--text-field", metavar="NAME")
     group.add_argument("--summary-field", metavar="NAME")
     group.add_argument("--id-field", metavar="NAME", help="in a table of messages, the conversation's")
     group.add_argument("--speaker-field", metavar="NAME")
@@ -136,12 +140,6 @@ def require_no_failure(failed: int, count: int) -> None:
 def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU where there is one)")
     parser.add_argument("--threads", type=whole_number(1), metavar="N", help="on a CPU (default: one for each core)")
-
-
-def device(args: argparse.Namespace) -> "torch.device":
-    from fairseq_negsum.nn.device import choose_device
-
-    return choose_device(args.device, args.threads)
 
 
 def print_summary(id_: str, summary: str, as_json: bool) -> None:

@@ -4,9 +4,9 @@ import argparse
 import logging
 from pathlib import Path
 
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.requirements import require_fairseq
 from fairseq_negsum.cli import arguments
-from fairseq_negsum.errors import NegsumError
-from fairseq_negsum.requirements import require_fairseq
 
 logger = logging.getLogger(__name__)
 
@@ -33,8 +33,8 @@ def add_command(commands: arguments.Commands) -> None:
 
 def _run(args: argparse.Namespace) -> None:
     require_fairseq()
-    from fairseq_negsum.data.baselines import baseline, best_lead
-    from fairseq_negsum.data.document_folder import DocumentFolder, DocumentSplit
+    from fairseq_negsum.plugin.data.document_folder import DocumentFolder, DocumentSplit
+    from fairseq_negsum.prepare.baselines import baseline, best_lead
 
     folder, count, sentences = DocumentFolder(args.folder), args.count, args.which.endswith("sentences")
     split = DocumentSplit(folder, args.split)

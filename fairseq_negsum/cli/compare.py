@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from fairseq_negsum.cli import arguments, evaluation
-from fairseq_negsum.metrics.lead import lead
+from fairseq_negsum.text.records import lead
 
 logger = logging.getLogger(__name__)
 
@@ -38,19 +38,19 @@ def _run(args: argparse.Namespace) -> None:
     from fairseq_negsum.metrics.comparison import compare
 
     if args.page is not None:
-        from fairseq_negsum.pages import require_page_path
+        from fairseq_negsum.cli.pages import require_page_path
 
         require_page_path(args.page)
-    files = evaluation.Files(args)
-    systems = files.systems()
+    files = evaluation.files(args)
+    systems = files.systems(args.systems)
     if not args.no_lead and _LEAD not in systems:
         if files.records is None:
             logger.info("There is no %s row, which needs the corpus as --references or as --sources", _LEAD)
         else:
             systems[_LEAD] = [list(map(lead, files.records))]
-    comparison = compare(systems, files.references, **files.options())
+    comparison = compare(systems, files.references, **evaluation.options(args, files))
     print(comparison.table(args.format))
     if args.page is not None:
-        from fairseq_negsum.pages.comparison import write_comparison
+        from fairseq_negsum.cli.pages.comparison import write_comparison
 
         write_comparison(args.page, comparison, systems, files.ids, files.references, files.sources)

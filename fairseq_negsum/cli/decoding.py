@@ -6,11 +6,12 @@ from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from fairseq_negsum.cli import arguments
-from fairseq_negsum.corpus.records import Failure, Record, try_records
 from fairseq_negsum.inference.options import LONG_INPUTS, Options
+from fairseq_negsum.readers.records import try_records
+from fairseq_negsum.text.records import Failure, Record
 
 if TYPE_CHECKING:
-    from fairseq_negsum.inference.loading import Engine
+    from fairseq_negsum.api import Summarizer
 
 
 def add_decoding(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
@@ -63,9 +64,7 @@ def inputs(args: argparse.Namespace) -> Iterator[Record | Failure]:
         yield from try_records(file, arguments.fields(args), prefer=args.kind or "dialogue")
 
 
-def engine(args: argparse.Namespace, fast: bool = False) -> "Engine":
-    from fairseq_negsum.inference.loading import Hardware, load_engine
+def summarizer(args: argparse.Namespace, fast: bool = False) -> "Summarizer":
+    from fairseq_negsum.api import Summarizer
 
-    loaded = load_engine(args.model, Hardware(args.device, args.threads), fast)
-    options(args).require_among(loaded.options, loaded.name)
-    return loaded
+    return Summarizer.load(args.model, device=args.device, threads=args.threads, fast=fast)

@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
+from fairseq_negsum.base.requirements import require_fairseq
 from fairseq_negsum.cli import arguments, decoding
-from fairseq_negsum.corpus.fields import USUAL_FIELDS
-from fairseq_negsum.corpus.summaries import read_references
-from fairseq_negsum.corpus.text import read_text
-from fairseq_negsum.requirements import require_ctranslate2, require_fairseq
+from fairseq_negsum.readers.fields import USUAL_FIELDS
+from fairseq_negsum.readers.summaries import read_references
+from fairseq_negsum.readers.text import read_text
 
 
 def add_command(commands: arguments.Commands) -> None:
@@ -37,18 +37,9 @@ def add_command(commands: arguments.Commands) -> None:
 def _run(args: argparse.Namespace) -> None:
     require_fairseq()
     options, notes = decoding.options(args), read_text(args.notes) if args.notes else ""
-    if fast := args.fast or args.shortlist is not None:
-        require_ctranslate2()
     shortlist = () if args.shortlist is None else read_references(args.shortlist, USUAL_FIELDS).texts
-    from fairseq_negsum.convert.export import export
+    from fairseq_negsum.prepare.export import Request, export
 
-    export(
-        args.checkpoints,
-        args.out,
-        options,
-        with_encoder=not args.without_encoder,
-        notes=notes,
-        fast=fast,
-        shortlist=shortlist,
-    )
+    fast = args.fast or args.shortlist is not None
+    export(Request(args.checkpoints, options, not args.without_encoder, notes, fast, shortlist), args.out)
     print(args.out)

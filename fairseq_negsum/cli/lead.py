@@ -2,11 +2,11 @@
 
 import argparse
 
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.cli import arguments
-from fairseq_negsum.corpus.records import read_records
-from fairseq_negsum.corpus.sources import display_name
-from fairseq_negsum.errors import NegsumError
-from fairseq_negsum.metrics.lead import lead
+from fairseq_negsum.readers.records import read_records
+from fairseq_negsum.readers.sources import display_name
+from fairseq_negsum.text.records import lead
 
 
 def add_command(commands: arguments.Commands) -> None:

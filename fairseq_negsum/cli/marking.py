@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
-from fairseq_negsum.corpus.turns import Turn
+from fairseq_negsum.text.turns import Turn
 
 _TOKEN = re.compile(r"\w+|\S")
 

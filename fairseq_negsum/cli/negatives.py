@@ -3,15 +3,15 @@
 import argparse
 from dataclasses import asdict, replace
 
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.workers import chunked
 from fairseq_negsum.cli import arguments
 from fairseq_negsum.cli.marking import marked
-from fairseq_negsum.corpus.dialogues import Dialogue, read_dialogues
-from fairseq_negsum.corpus.sources import display_name
-from fairseq_negsum.corpus.turns import fold_spaces
 from fairseq_negsum.cues import CUES
 from fairseq_negsum.cues.base import Edit, edits, negative_of
-from fairseq_negsum.errors import NegsumError
-from fairseq_negsum.parallel import chunked
+from fairseq_negsum.readers.records import read_dialogues
+from fairseq_negsum.readers.sources import display_name
+from fairseq_negsum.text.turns import Dialogue, fold_spaces
 
 
 def add_command(commands: arguments.Commands) -> None:

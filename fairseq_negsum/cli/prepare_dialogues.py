@@ -6,9 +6,9 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+from fairseq_negsum.base.requirements import require_fairseq, require_spacy_model
 from fairseq_negsum.cli import arguments
 from fairseq_negsum.cues import CUES, Cue, build_cues
-from fairseq_negsum.requirements import require_fairseq, require_spacy_model
 
 
 def add_commands(kinds: arguments.Commands) -> None:
@@ -89,19 +89,11 @@ def _cues(args: argparse.Namespace) -> list[Cue]:
 
 def _run_dialogues(args: argparse.Namespace) -> None:
     cues = _cues(args)
-    from fairseq_negsum.prepare.dialogues import Split, prepare_dialogues, read_split
-    from fairseq_negsum.prepare.hold_out import hold_out
+    from fairseq_negsum.prepare.dialogues import prepare_dialogues, read_splits
 
+    paths = {name: path for name in arguments.SPLITS if (path := getattr(args, name)) is not None}
     limits = {name: getattr(args, f"limit_{name}") for name in arguments.SPLITS}
-    splits = {
-        name: read_split(name, path, limits[name], arguments.fields(args))
-        for name in arguments.SPLITS
-        if (path := getattr(args, name)) is not None
-    }
-    if args.hold_out:
-        missing, skipped = [name for name in arguments.SPLITS if name not in splits], splits["train"].skipped
-        for name, own in hold_out(splits["train"].dialogues, missing, args.hold_out, args.seed).items():
-            splits[name] = Split(own[: limits[name]], skipped if name == "train" else {})
+    splits = read_splits(paths, limits, arguments.fields(args), args.hold_out, args.seed)
     model = args.sentencepiece or args.pretrained
     manifest = prepare_dialogues(
         splits, args.out, model=model, cues=cues, workers=args.workers, keep_both_ends=args.keep_both_ends

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from fairseq_negsum.base.requirements import require_fairseq
 from fairseq_negsum.cli import arguments
-from fairseq_negsum.requirements import require_fairseq
 
 
 def add_command(kinds: arguments.Commands) -> None:
@@ -59,13 +59,13 @@ def _shard(text: str) -> tuple[int, int]:
 
 def _run(args: argparse.Namespace) -> None:
     require_fairseq()
-    from fairseq_negsum.data.document_folder import KIND
-    from fairseq_negsum.discourse.encoder_spec import EncoderSpec
+    from fairseq_negsum.base.errors import NegsumError
+    from fairseq_negsum.base.staging import BusyError, require_replaceable
     from fairseq_negsum.discourse.formats.index import AnnotationIndex
-    from fairseq_negsum.errors import NegsumError
+    from fairseq_negsum.extractor.encoder_spec import EncoderSpec
+    from fairseq_negsum.plugin.data.document_folder import KIND
     from fairseq_negsum.prepare import documents
     from fairseq_negsum.prepare.annotation_store import AnnotationStore
-    from fairseq_negsum.storage.staging import BusyError, require_replaceable
 
     require_replaceable(args.out, KIND)
     annotators, kept_in = arguments.annotators(args), args.annotation_store or args.out.parent / "negsum-annotations"

@@ -3,8 +3,8 @@
 import argparse
 from dataclasses import asdict
 
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.cli import arguments, evaluation
-from fairseq_negsum.errors import NegsumError
 from fairseq_negsum.metrics.results import Scores
 
 
@@ -34,7 +34,7 @@ def add_command(commands: arguments.Commands) -> None:
 def _run(args: argparse.Namespace) -> None:
     from fairseq_negsum.metrics.scoring import score
 
-    files = evaluation.Files(args)
+    files = evaluation.files(args)
     hypotheses = files.hypotheses(args.hypotheses)
     if args.backend == "files2rouge":
         from fairseq_negsum.metrics.base import Examples
@@ -44,7 +44,7 @@ def _run(args: argparse.Namespace) -> None:
             raise NegsumError("--backend files2rouge takes no --per-example, --metrics or --tokenizer")
         scores = run_files2rouge(hypotheses, Examples(files.references))
     else:
-        scores = score(hypotheses, files.references, **files.options())
+        scores = score(hypotheses, files.references, **evaluation.options(args, files))
     if args.per_example:
         for number, id_ in enumerate(files.ids):
             own = {measure: values[number] for measure, values in scores.examples.items()}

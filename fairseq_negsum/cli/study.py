@@ -4,18 +4,12 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.cli import arguments, evaluation
-from fairseq_negsum.errors import NegsumError
 
 
 def add_command(commands: arguments.Commands) -> None:
-    parser = commands.add_parser(
-        "study",
-        help="have people rank summaries blind",
-        description="Have people rank summaries blind.",
-        epilog="example: negsum study sheets --help",
-    )
-    steps = parser.add_subparsers(title="steps", metavar="STEP", required=True)
+    steps = arguments.new_group(commands, "study", "have people rank summaries blind", "STEP", "sheets")
     sheets = arguments.new_command(
         steps,
         "sheets",
@@ -43,11 +37,11 @@ def add_command(commands: arguments.Commands) -> None:
 
 
 def _run_sheets(args: argparse.Namespace) -> None:
+    from fairseq_negsum.base.staging import staged_folder
     from fairseq_negsum.metrics.ranking_study import KEY_FILE, SHEETS, study_files
-    from fairseq_negsum.storage.staging import staged_folder
 
-    files = evaluation.Files(args)
-    runs = files.systems()
+    files = evaluation.files(args)
+    runs = files.systems(args.systems)
     systems = {name: own[0] for name, own in runs.items()}
     if not args.no_reference:
         systems["reference"] = [own[0] for own in files.references]

@@ -3,19 +3,14 @@
 import argparse
 import logging
 import sys
-from collections.abc import Sequence
+from collections import deque
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.cli import arguments, decoding
-from fairseq_negsum.corpus.records import Failure, Record
-from fairseq_negsum.errors import NegsumError, first_line
-from fairseq_negsum.inference.options import Options
-from fairseq_negsum.inference.summary import Summary
-from fairseq_negsum.parallel import ready_chunks
-
-if TYPE_CHECKING:
-    from fairseq_negsum.inference.loading import Engine
+from fairseq_negsum.inference.engine import Summary
+from fairseq_negsum.text.records import Failure, Record
 
 logger = logging.getLogger(__name__)
 
@@ -43,31 +38,18 @@ def _run(args: argparse.Namespace) -> None:
         count, failed = count + 1, failed + 1
         _print(first, first.error, args.json)
     if first is not None:
-        engine = decoding.engine(args, args.fast)
+        waiting: deque[Record | Failure] = deque()  # `tee` would not do, since another thread reads the inputs.
+        items = (waiting.append(item) or item for item in chain([first], inputs))  # type: ignore[func-returns-value]
         # On one terminal, the summaries show the progress themselves.
         with tqdm(desc="summarized", unit=" inputs", delay=5, disable=sys.stdout.isatty()) as progress:
-            for batch in ready_chunks(chain([first], inputs), engine.inputs_at_once):
-                results = iter(_attempt(engine, [item for item in batch if isinstance(item, Record)], options))
-                for item in batch:
-                    result = item.error if isinstance(item, Failure) else next(results)
-                    count, failed = count + 1, failed + isinstance(result, NegsumError)
-                    _print(item, result, args.json)
-                sys.stdout.flush()
+            for result in decoding.summarizer(args, args.fast).attempt(items, **options.given()):
+                count, failed = count + 1, failed + isinstance(result, NegsumError)
+                _print(waiting.popleft(), result, args.json)
                 if count > 1:
                     progress.update(count - progress.n)
     if not count:
         raise NegsumError(f"{', '.join(args.files)}: there is nothing to summarize")
     arguments.require_no_failure(failed, count)
-
-
-def _attempt(engine: "Engine", records: Sequence[Record], options: Options) -> list[Summary | NegsumError]:
-    """Where a batch fails, each of its inputs is tried alone."""
-    try:
-        return list(engine.summarize(records, options))
-    except (NegsumError, RuntimeError, MemoryError) as error:
-        if len(records) > 1:
-            return [result for record in records for result in _attempt(engine, [record], options)]
-        return [error if isinstance(error, NegsumError) else NegsumError(f"{records[0].place}: {first_line(error)}")]
 
 
 def _print(item: Record | Failure, result: Summary | NegsumError, as_json: bool) -> None:
@@ -83,3 +65,4 @@ def _print(item: Record | Failure, result: Summary | NegsumError, as_json: bool)
         arguments.print_json(line)
     else:
         print(line["summary"])
+    sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""Negative cues (section 2.2 of the dialogue paper): one small class for each strategy."""
+"""The first paper (its section 2.2): one small class for each kind of negative, and their losses."""
 
 from fairseq_negsum.cues.base import Cue, CueOptions
 from fairseq_negsum.cues.detail_swap import DetailSwap

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import ClassVar
 
-from fairseq_negsum.corpus.dialogues import Dialogue
-from fairseq_negsum.corpus.turns import Turn, source_text
-from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.text.turns import Dialogue, Turn, source_text
 
 Edit = list[Turn | None]
 """What becomes of each turn of a dialogue: itself, a changed turn, or None where it goes."""

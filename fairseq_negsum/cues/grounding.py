@@ -1,11 +1,15 @@
 """Which words of a summary lose evidence in a negative. It compares the two texts, and so works for any cue."""
 
 import re
+from bisect import bisect
 
+import torch
 from rapidfuzz.distance import Indel
+from torch import Tensor
 
-from fairseq_negsum.cues.words import FUNCTION_WORDS, WORD
-from fairseq_negsum.metrics.porter import stem
+from fairseq_negsum.text.porter import stem
+from fairseq_negsum.text.vocabulary import Vocabulary
+from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
 
 _ONE_WORD_LABEL = re.compile(r"^(\w+):", re.MULTILINE)
 
@@ -20,3 +24,13 @@ def grounded_words(source: str, negative: str, summary: str) -> list[int]:
         for word in WORD.finditer(summary)
         if stem(word[0].lower()) in touched and (word[0].lower() not in FUNCTION_WORDS or word[0] in speakers)
     ]
+
+
+def grounded_tokens(vocabulary: Vocabulary, source: Tensor, negative: Tensor, target: Tensor) -> Tensor:
+    """True at the first subword of each grounded word. The later ones are spelling, and need no evidence."""
+    ids = target.tolist()
+    ends = [len(vocabulary.decode(ids[: count + 1])) for count in range(len(ids))]
+    starts = grounded_words(*(vocabulary.decode(tokens.tolist()) for tokens in (source, negative, target)))
+    mask = torch.zeros(len(ids), dtype=torch.bool)
+    mask[[bisect(ends, start) for start in starts]] = True
+    return mask

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from fairseq_negsum.corpus.dialogues import Dialogue
-from fairseq_negsum.corpus.turns import Turn, fold_spaces
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.requirements import spacy_pipeline
 from fairseq_negsum.cues.base import Cue, Edit
-from fairseq_negsum.errors import NegsumError
-from fairseq_negsum.requirements import spacy_pipeline
+from fairseq_negsum.text.turns import Dialogue, Turn, fold_spaces
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

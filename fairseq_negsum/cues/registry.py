@@ -8,8 +8,8 @@ from inspect import isabstract
 from pathlib import Path
 from typing import TypeVar
 
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.cues.base import Cue, CueOptions
-from fairseq_negsum.errors import NegsumError
 
 CUES: dict[str, type[Cue]] = {}
 _RESERVED = ("none", "source", "target")  # A cue's files are named as the sources' and the targets' are.

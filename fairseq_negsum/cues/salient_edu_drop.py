@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from fairseq_negsum.corpus.dialogues import Dialogue
-from fairseq_negsum.corpus.turns import Turn
 from fairseq_negsum.cues.base import Cue, Edit
-from fairseq_negsum.cues.words import bigrams
+from fairseq_negsum.text.turns import Dialogue, Turn
+from fairseq_negsum.text.words import bigrams
 
 
 class SalientEduDrop(Cue):

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from fairseq_negsum.corpus.dialogues import Dialogue
-from fairseq_negsum.cues.words import WORD
+from fairseq_negsum.text.turns import Dialogue
+from fairseq_negsum.text.words import WORD
 
 TITLES = frozenset(("mr", "mrs", "ms", "miss", "dr", "prof", "sir", "the", "de", "van", "of"))
 

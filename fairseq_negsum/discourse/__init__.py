@@ -1,1 +1,1 @@
-"""EDUs, discourse dependencies, coreference, the graph and oracle labels. Nothing here needs fairseq."""
+"""EDUs, discourse dependencies and coreference: built in, from stanza, or imported."""

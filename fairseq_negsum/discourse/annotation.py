@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.base.errors import NegsumError
 
 Span = tuple[int, int]
 Heads = list[int | None]

@@ -14,7 +14,7 @@ from fairseq_negsum.discourse.annotation import BLANK, Annotation, Layers, Span
 from fairseq_negsum.discourse.builtin import coreference, parser, segmenter
 from fairseq_negsum.discourse.builtin.weights import load_weights
 from fairseq_negsum.discourse.grammar import needed_edus
-from fairseq_negsum.discourse.plain_text import Ints
+from fairseq_negsum.text.plain_text import Ints
 
 NO_LAYERS = Layers()
 _AFTER_DATELINE = re.compile(r"[^.!?\s]\s?(?:\)|-RRB-|--|—)\s*$")  # "(CNN) --" is no sentence.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fairseq_negsum.discourse.analysis import FINITE_VERBS, Analysis, string_ids
-from fairseq_negsum.discourse.plain_text import Ints
+from fairseq_negsum.text.plain_text import Ints
 
 _ARGUMENTS = "nsubj nsubjpass csubj csubjpass expl aux auxpass neg dobj dative attr acomp oprd ccomp xcomp pcomp pobj"
 # What follows these is asserted. After "denied" or "hoped" it is not, so those stay.

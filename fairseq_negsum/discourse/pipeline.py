@@ -8,13 +8,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fairseq_negsum.corpus.fields import Fields
-from fairseq_negsum.corpus.records import Failure, Record, try_records
+from fairseq_negsum.base.errors import NegsumError, first_line
+from fairseq_negsum.base.requirements import SPACY_MODEL, require_spacy_model
 from fairseq_negsum.discourse.annotation import Annotation
 from fairseq_negsum.discourse.formats.index import AnnotationIndex, Entry, given_layers, own_articles
 from fairseq_negsum.discourse.stanza_annotator import StanzaAnnotator, require_stanza
-from fairseq_negsum.errors import NegsumError, first_line
-from fairseq_negsum.requirements import SPACY_MODEL, require_spacy_model
+from fairseq_negsum.readers.fields import Fields
+from fairseq_negsum.readers.records import try_records
+from fairseq_negsum.text.records import Failure, Record
 
 if TYPE_CHECKING:
     from fairseq_negsum.discourse.annotator import Annotator

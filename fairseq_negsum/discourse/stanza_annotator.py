@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from fairseq_negsum.base.errors import NegsumError, first_line
+from fairseq_negsum.base.requirements import is_installed
 from fairseq_negsum.discourse.annotation import Layers, Span
-from fairseq_negsum.discourse.plain_text import PlainText, plain_text
-from fairseq_negsum.errors import NegsumError, first_line
-from fairseq_negsum.requirements import is_installed
+from fairseq_negsum.text.plain_text import PlainText, plain_text
 
 
 def require_stanza() -> None:

@@ -1,1 +1,1 @@
-"""Model folders, `Summarizer` and explanations. Only loading a checkpoint needs fairseq."""
+"""Model folders, the engines that summarize with them, and their evidence."""

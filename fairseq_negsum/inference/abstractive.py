@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from fairseq_negsum.corpus.records import Kind, Record
-from fairseq_negsum.corpus.turns import Turn, fold_spaces, source_text
-from fairseq_negsum.discourse.plain_text import plain_text
+from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.inference.bart_text import BartText
-from fairseq_negsum.inference.options import BART_OPTIONS, LongInputs, Options
-from fairseq_negsum.inference.summary import Summary
-from fairseq_negsum.metrics.sentences import real_sentences
+from fairseq_negsum.inference.engine import Summary
+from fairseq_negsum.inference.evidence import Part, Written, part_evidence
+from fairseq_negsum.inference.model_folder import BUNDLED
+from fairseq_negsum.inference.options import LongInputs, Options
+from fairseq_negsum.text.plain_text import plain_text
+from fairseq_negsum.text.records import Kind, Record
+from fairseq_negsum.text.sentences import real_sentences
+from fairseq_negsum.text.turns import Turn, fold_spaces, source_text
 
 if TYPE_CHECKING:
     from fairseq_negsum.inference.extractive import Extractive
@@ -25,23 +27,33 @@ logger = logging.getLogger(__name__)
 DEFAULT_LONG_INPUTS: LongInputs = "parts"  # The best on QMSum: see docs/results.md.
 
 
-@dataclass(frozen=True)
-class Part:
-    """What BART reads at once: turns, or an article's sentences as turns with no speaker."""
+def load(model: str, hardware: Hardware, fast: bool) -> Abstractive:
+    if fast:
+        from fairseq_negsum.inference.fast_export import load_fast_bart
 
-    kind: Kind
-    turns: Sequence[Turn]
+        return Abstractive(load_fast_bart(model, hardware), hardware)
+    from fairseq_negsum.inference.bart import Bart
 
-    def source(self, without: int | None = None) -> str:
-        turns = [turn for number, turn in enumerate(self.turns) if number != without]
-        return source_text(turns) if self.kind == "dialogue" else " ".join(turn.text for turn in turns)
+    return Abstractive(Bart(model, hardware.for_torch()), hardware)
 
 
 class Abstractive:
-    name, options, inputs_at_once = "BART", BART_OPTIONS, 48
+    name, inputs_at_once = "BART", 48
+    options: tuple[str, ...] = ("beam", "lenpen", "min_len", "max_len", "no_repeat_ngram_size", "long_inputs")
 
-    def __init__(self, bart: BartText, load_extractor: Callable[[], Extractive]) -> None:
-        self.bart, self._extractor = bart, cache(load_extractor)
+    def __init__(self, bart: BartText, hardware: Hardware) -> None:
+        self.bart, self._hardware = bart, hardware
+
+    @cached_property
+    def _extractor(self) -> Extractive:
+        from fairseq_negsum.inference import extractive
+
+        return extractive.load(str(BUNDLED), self._hardware)
+
+    def explain(self, record: Record, options: Options) -> Written:
+        parts = [part_evidence(self.bart, part, options) for part in self.parts(record, options)]
+        text = " ".join(sentence.text for part in parts for sentence in part.sentences)
+        return Written(Summary(summary=text, kind=options.kind or record.kind), parts)
 
     def summarize(self, records: Sequence[Record], options: Options) -> list[Summary]:
         parts = [self.parts(record, options) for record in records]
@@ -109,7 +121,7 @@ class Abstractive:
 
     def _shortened(self, record: Record, kind: Kind) -> Part:
         """As many of the extractor's words as fit."""
-        extractor = self._extractor()
+        extractor = self._extractor
         scored, words = extractor.score(record, kind), self.bart.room * 3 // 4
         while True:
             chosen = extractor.choose(scored, Options(max_words=words, grammatical=True))

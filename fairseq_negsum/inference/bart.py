@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from fairseq_negsum.errors import NegsumError
-from fairseq_negsum.hub import load_bart
+from fairseq_negsum.base.batching import by_length
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.hub import load_bart
 from fairseq_negsum.inference.bart_text import BartText, set_generation
 from fairseq_negsum.inference.options import Options
 
@@ -43,26 +44,17 @@ class Bart(BartText):
         return summaries
 
     @torch.inference_mode()
-    def log_likelihoods(self, sources: Sequence[str], summary: str) -> Iterator[tuple[int, Tensor]]:
-        """For each source, in any order: its number, and the log-probability of each token of the summary."""
+    def log_likelihoods(self, sources: Sequence[str], summary: str) -> Iterator[tuple[int, list[float]]]:
         config = self._model.config
         target = torch.tensor([config.eos_token_id, *self._ids(summary)[:-1]], device=self._device)
         for numbers, inputs in self._batches(sources):
             logits = self._model(**inputs, decoder_input_ids=target[:-1].expand(len(numbers), -1)).logits
             for number, row in zip(numbers, logits, strict=True):
-                yield number, row.log_softmax(dim=1).gather(1, target[1:, None])[1:, 0].cpu()
-
-    def token_ends(self, summary: str) -> list[int]:
-        """Where each of those tokens ends in the summary."""
-        return [end for _, end in self._tokenizer.encode(summary, add_special_tokens=False).offsets][: self.room]
+                yield number, row.log_softmax(dim=1).gather(1, target[1:, None])[1:, 0].tolist()
 
     def _batches(self, sources: Sequence[str]) -> Iterator[tuple[list[int], dict[str, Tensor]]]:
-        """Sorted by length, for little padding."""
         ids = [torch.tensor(self._ids(source)) for source in sources]
-        waiting = sorted(range(len(ids)), key=lambda number: -len(ids[number]))
-        while waiting:
-            size = max(1, min(32, _TOKENS_AT_ONCE.get(self._device.type, 2048) // len(ids[waiting[0]])))
-            numbers, waiting = waiting[:size], waiting[size:]
+        for numbers in by_length(list(map(len, ids)), _TOKENS_AT_ONCE.get(self._device.type, 2048), most=32):
             inputs = {
                 "input_ids": pad_sequence([ids[n] for n in numbers], True, self._model.config.pad_token_id),
                 "attention_mask": pad_sequence([torch.ones_like(ids[n]) for n in numbers], True),

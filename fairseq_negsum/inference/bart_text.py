@@ -1,11 +1,12 @@
 """A BART's tokens, and what else its two engines have in common. It needs no torch."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fairseq_negsum.corpus.turns import fold_spaces
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.inference.options import Options
+from fairseq_negsum.text.turns import fold_spaces
 
 _USUAL_MAX_LEN = 100
 
@@ -22,6 +23,14 @@ class BartText(ABC):
 
     @abstractmethod
     def generate(self, sources: Sequence[str], options: Options) -> list[str]: ...
+
+    def log_likelihoods(self, sources: Sequence[str], summary: str) -> Iterator[tuple[int, list[float]]]:
+        """For each source, in any order: its number, and the log-probability of each token of the summary."""
+        raise NegsumError("a summary is explained without fast mode")
+
+    def token_ends(self, summary: str) -> list[int]:
+        """Where each of those tokens ends in the summary."""
+        return [end for _, end in self._tokenizer.encode(summary, add_special_tokens=False).offsets][: self.room]
 
     def lengths(self, texts: Sequence[str]) -> list[int]:
         return [len(encoding) for encoding in self._tokenizer.encode_batch(list(texts), add_special_tokens=False)]

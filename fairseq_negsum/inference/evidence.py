@@ -2,22 +2,36 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-import torch
+import numpy as np
 from tqdm import tqdm
 
-from fairseq_negsum.corpus.turns import Turn
+from fairseq_negsum.base.requirements import spacy_pipeline
 from fairseq_negsum.discourse.annotation import Span
-from fairseq_negsum.inference.abstractive import Part
-from fairseq_negsum.inference.bart import Bart
+from fairseq_negsum.inference.bart_text import BartText
+from fairseq_negsum.inference.engine import Explanation
 from fairseq_negsum.inference.options import Options
-from fairseq_negsum.metrics.sentences import real_sentences
-from fairseq_negsum.requirements import spacy_pipeline
+from fairseq_negsum.text.records import Kind
+from fairseq_negsum.text.sentences import real_sentences
+from fairseq_negsum.text.turns import Turn, source_text
 
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 _AS_DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split())}
+
+
+@dataclass(frozen=True)
+class Part:
+    """What BART reads at once: turns, or an article's sentences as turns with no speaker."""
+
+    kind: Kind
+    turns: Sequence[Turn]
+
+    def source(self, without: int | None = None) -> str:
+        turns = [turn for number, turn in enumerate(self.turns) if number != without]
+        return source_text(turns) if self.kind == "dialogue" else " ".join(turn.text for turn in turns)
 
 
 @dataclass(frozen=True)
@@ -35,19 +49,24 @@ class PartEvidence:
     sentences: list[Sentence]
 
 
-def part_evidence(bart: Bart, part: Part, options: Options) -> PartEvidence:
+@dataclass(frozen=True)
+class Written(Explanation):
+    parts: list[PartEvidence]
+
+
+def part_evidence(bart: BartText, part: Part, options: Options) -> PartEvidence:
     """The dialogue paper's idea at inference: a summary should be unlikely without the turns that it tells of."""
     summary = bart.generate([part.source()], options)[0]
     sentences = [sentence for sentence in real_sentences(summary) if sentence]
     if not sentences:
         return PartEvidence(list(part.turns), [])
     ends = list(accumulate(map(len, sentences)))
-    sentence_of = torch.tensor([bisect_left(ends, end) for end in bart.token_ends(summary)])
+    sentence_of = [bisect_left(ends, end) for end in bart.token_ends(summary)]
     sources = [*map(part.source, range(len(part.turns))), part.source()]
-    totals = torch.zeros(len(sources), len(sentences))
+    totals = np.zeros((len(sources), len(sentences)))
     scored = bart.log_likelihoods(sources, summary)
     for number, log_probs in tqdm(scored, "dropping turns", len(sources), leave=False, unit=" turns", delay=2):
-        totals[number].index_add_(0, sentence_of, log_probs)
+        np.add.at(totals[number], sentence_of, log_probs)
     falls, texts = (totals[-1] - totals[:-1]).T.tolist(), [sentence.strip() for sentence in sentences]
     found = [Sentence(text, own, unsupported(text, part.source())) for text, own in zip(texts, falls, strict=True)]
     return PartEvidence(list(part.turns), found)

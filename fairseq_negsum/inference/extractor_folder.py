@@ -9,61 +9,57 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
-from fairseq_negsum.discourse.encoder_spec import SPEC_FILE, TOKENIZER_FILE, EncoderSpec
-from fairseq_negsum.errors import NegsumError, first_line
+from fairseq_negsum.base.errors import NegsumError, first_line
+from fairseq_negsum.base.manifest import MODEL_KIND, checked_path, read_manifest
+from fairseq_negsum.extractor.encoder_spec import SPEC_FILE, TOKENIZER_FILE, EncoderSpec
+from fairseq_negsum.extractor.network import ExtractorSettings, Network
+from fairseq_negsum.extractor.text_encoder import TextEncoder
+from fairseq_negsum.inference.model_folder import FORMAT_VERSION, WEIGHTS_FILE
 from fairseq_negsum.inference.options import Options
-from fairseq_negsum.nn.extractor import Extractor, ExtractorSettings
-from fairseq_negsum.nn.text_encoder import TextEncoder
-from fairseq_negsum.storage.manifest import checked_path
 
-BUNDLED = Path(__file__).with_name("bundled")
-_CONFIG, _DECODING, _GRAPH, _ENCODER = "config.json", "decoding.json", "model.safetensors", "encoder.safetensors"
+_CONFIG, _DECODING, _ENCODER = "config.json", "decoding.json", "encoder.safetensors"
 
 
 @dataclass(frozen=True)
 class ExtractorModel:
     spec: EncoderSpec
-    encoder: TextEncoder
-    extractor: Extractor
+    network: Network
     decoding: dict[str, Any]
-    """Values for `options.EXTRACTOR_OPTIONS`."""
 
 
 def write_extractor(model: ExtractorModel, folder: Path, with_encoder: bool) -> None:
     config = {
         "encoder": model.spec.name,
-        "encoder_window": model.encoder.window,
-        "encoder_weights": model.encoder.fingerprint(),
+        "encoder_window": model.network.encoder.window,
+        "encoder_weights": model.network.encoder.fingerprint(),
         "encoder_vocabulary": model.spec.fingerprint,
-        "extractor": asdict(model.extractor.settings),
+        "extractor": asdict(model.network.extractor.settings),
     }
     files = {
         name: json.dumps(value, indent=1).encode() + b"\n"
         for name, value in ((_CONFIG, config), (_DECODING, model.decoding))
     }
-    files[_GRAPH] = _serialized(model.extractor)
+    files[WEIGHTS_FILE] = _serialized(model.network.extractor)
     if with_encoder:
-        files |= model.spec.files() | {_ENCODER: _serialized(model.encoder)}
+        files |= model.spec.files() | {_ENCODER: _serialized(model.network.encoder)}
+    elif TextEncoder(model.spec, pretrained=True).fingerprint() != config["encoder_weights"]:
+        raise NegsumError(f"--without-encoder: training changed the encoder, which is no longer {model.spec.name}")
     for name, content in files.items():
         (folder / name).write_bytes(content)
 
 
-def read_extractor(folder: Path, manifest: dict[str, Any]) -> ExtractorModel:
+def read_extractor(folder: Path) -> ExtractorModel:
+    manifest = read_manifest(folder, MODEL_KIND, FORMAT_VERSION)
     try:
         config, decoding = (json.loads((folder / name).read_bytes()) for name in (_CONFIG, _DECODING))
         Options(**decoding)
         with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
             spec, encoder = _encoder(folder, manifest, config)
-            extractor = Extractor(encoder.width, ExtractorSettings(**config["extractor"]))
-        extractor.load_state_dict(load_file(checked_path(folder, manifest, _GRAPH)))
+            network = Network(encoder, ExtractorSettings(**config["extractor"]))
+        network.extractor.load_state_dict(load_file(checked_path(folder, manifest, WEIGHTS_FILE)))
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
         raise NegsumError(f"{folder}: this model folder is damaged ({first_line(error)}). Export it again") from error
-    return ExtractorModel(spec, encoder.eval(), extractor.eval(), decoding)
-
-
-def require_published_encoder(model: ExtractorModel) -> None:
-    if TextEncoder(model.spec, pretrained=True).fingerprint() != model.encoder.fingerprint():
-        raise NegsumError(f"--without-encoder: training changed the encoder, which is no longer {model.spec.name}")
+    return ExtractorModel(spec, network.eval(), decoding)
 
 
 def _encoder(folder: Path, manifest: dict[str, Any], config: dict[str, Any]) -> tuple[EncoderSpec, TextEncoder]:

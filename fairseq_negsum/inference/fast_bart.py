@@ -9,11 +9,11 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from fairseq_negsum.errors import NegsumError, first_line
+from fairseq_negsum.base.devices import Hardware
+from fairseq_negsum.base.errors import NegsumError, first_line
+from fairseq_negsum.base.workers import available_cores
 from fairseq_negsum.inference.bart_text import BartText, set_generation
 from fairseq_negsum.inference.options import Options
-from fairseq_negsum.parallel import available_cores
-from fairseq_negsum.requirements import require_ctranslate2
 
 FOLDER = "ctranslate2"
 """Within a model folder. Its vocabulary is the tokens' ids, written out."""
@@ -22,18 +22,17 @@ _TOKENS_AT_ONCE = {"cpu": 2048, "cuda": 8192}
 
 
 class FastBart(BartText):
-    def __init__(self, folder: Path, device: str | None, threads: int | None) -> None:
-        require_ctranslate2()
+    def __init__(self, folder: Path, hardware: Hardware) -> None:
         import ctranslate2
 
-        kind, _, index = (device or ("cuda" if ctranslate2.get_cuda_device_count() else "cpu")).partition(":")
+        kind, _, index = (hardware.device or ("cuda" if ctranslate2.get_cuda_device_count() else "cpu")).partition(":")
         try:
             self._settings = json.loads((folder / SETTINGS_FILE).read_bytes())
             super().__init__(
                 Tokenizer.from_file(str(folder / TOKENIZER_FILE)), SimpleNamespace(**self._settings["model"])
             )
             self._translator = ctranslate2.Translator(
-                str(folder), kind, device_index=int(index or 0), intra_threads=threads or _default_threads()
+                str(folder), kind, device_index=int(index or 0), intra_threads=hardware.threads or _default_threads()
             )
         except Exception as error:  # tokenizers raises the base class.
             raise NegsumError(f"{folder}: CTranslate2 cannot run it on {kind!r} ({first_line(error)})") from error

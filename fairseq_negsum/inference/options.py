@@ -4,13 +4,11 @@ import math
 from dataclasses import dataclass, fields
 from typing import Any, Literal, TypedDict
 
-from fairseq_negsum.corpus.records import Kind
-from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.text.records import Kind
 
 LongInputs = Literal["extract", "parts", "truncate"]
 LONG_INPUTS: tuple[LongInputs, ...] = ("extract", "parts", "truncate")
-EXTRACTOR_OPTIONS = ("max_words", "max_edus", "grammatical", "trigram_blocking")
-BART_OPTIONS = ("beam", "lenpen", "min_len", "max_len", "no_repeat_ngram_size", "long_inputs")
 _LEAST = {"max_words": 1, "max_edus": 1, "beam": 1, "min_len": 0, "max_len": 2, "no_repeat_ngram_size": 0}
 
 

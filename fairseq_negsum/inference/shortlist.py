@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fairseq_negsum.metrics.porter import stem
+from fairseq_negsum.text.porter import stem
 
 _FROM_SUMMARIES = 4000
 _FROM_VOCABULARY = 2000  # BART's dictionary and SentencePiece's both start with their most frequent tokens.

@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fairseq_negsum.corpus.turns import Turn
+from fairseq_negsum.text.turns import Turn
 
 
 @dataclass(frozen=True)

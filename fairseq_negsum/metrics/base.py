@@ -7,6 +7,8 @@ from typing import Any, Protocol
 import numpy as np
 import numpy.typing as npt
 
+from fairseq_negsum.base.batching import by_length
+
 Table = npt.NDArray[np.float64]
 """For each example its precision, recall and F, or else its one score. From 0 to 1."""
 
@@ -33,12 +35,9 @@ def padded_batches(
     from tqdm import tqdm
 
     lengths = [len(item["input_ids"]) for item in inputs]
-    order, done = sorted(range(len(lengths)), key=lambda number: -lengths[number]), 0
     with tqdm(total=sum(lengths), desc=title, unit=" tokens", unit_scale=True, delay=2, leave=False) as progress:
-        while done < len(order):
-            batch = order[done : done + max(1, tokens // max(lengths[order[done]], 1))]
+        for batch in by_length(lengths, tokens):
             yield batch, tokenizer.pad([inputs[number] for number in batch], return_tensors="pt")
-            done += len(batch)
             progress.update(sum(lengths[number] for number in batch))
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fairseq_negsum.errors import NegsumError
-from fairseq_negsum.hub import from_pretrained, load_tokenizer, public_name
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.hub import from_pretrained, load_tokenizer, public_name
+from fairseq_negsum.base.workers import chunked
 from fairseq_negsum.metrics.base import Examples, Table, harmonic_mean, padded_batches
-from fairseq_negsum.parallel import chunked
 
 logger = logging.getLogger(__name__)
 

@@ -3,32 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from fairseq_negsum.errors import NegsumError
-from fairseq_negsum.metrics.results import Scores
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.metrics.results import Compared
 from fairseq_negsum.metrics.scoring import Scorer, ScoringOptions
 from fairseq_negsum.metrics.statistics import paired_bootstrap
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
+from fairseq_negsum.metrics.tables import FORMATS
 
 
-@dataclass(frozen=True, kw_only=True)
-class Comparison:
-    systems: Mapping[str, Scores]
-    runs: Mapping[str, int]
-    p_values: Mapping[str, Mapping[str, float]]
-    """For each system but the first, and each measure: two-sided, from a paired bootstrap against the first."""
-    signature: str
-
+class Comparison(Compared):
     def table(self, format: str = "text") -> str:
         """As "text", "markdown", "latex", "csv" or "json"."""
-        from fairseq_negsum.metrics.tables import FORMATS
-
         if format not in FORMATS:
             raise NegsumError(f"{format!r} is not a format. There are {', '.join(FORMATS)}")
         return FORMATS[format](self)

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.metrics.base import Examples
 from fairseq_negsum.metrics.results import Score, Scores
 from fairseq_negsum.metrics.rouge_metric import warn_of_other_scripts

@@ -1,10 +1,10 @@
-"""Summary-level LCS (section 3.2 of Lin, 2004)."""
+"""What ROUGE counts: clipped matches, and the summary-level LCS of section 3.2 of Lin (2004)."""
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from rapidfuzz.distance import LCSseq
-
-from fairseq_negsum.metrics.matches import clipped_matches
 
 
 def union_lcs(hypothesis: list[list[str]], reference: list[list[str]]) -> int:
@@ -60,3 +60,12 @@ def _positions(rows: list[tuple[int, int]], width: int) -> list[int]:
             width, remaining = last - 1, remaining - 1
             left = (1 << width) - 1
     return positions
+
+
+def clipped_matches(hypothesis: Iterable[object], reference: Sequence[object]) -> int:
+    """Each item counts as often as it stands in both. `Counter`'s own `&` would loop in Python."""
+    distinct = set(reference)
+    if len(distinct) == len(reference):
+        return len(distinct.intersection(hypothesis))
+    own, wanted = Counter(filter(distinct.__contains__, hypothesis)), Counter(reference)
+    return sum(map(min, own.values(), map(wanted.__getitem__, own)))

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from fairseq_negsum.hub import from_pretrained, load_tokenizer, public_name
+from fairseq_negsum.base.hub import from_pretrained, load_tokenizer, public_name
+from fairseq_negsum.base.requirements import require_spacy_model, spacy_pipeline
 from fairseq_negsum.metrics.base import Examples, Table, harmonic_mean, padded_batches
-from fairseq_negsum.requirements import require_spacy_model, spacy_pipeline
 
 logger = logging.getLogger(__name__)
 

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from fairseq_negsum.corpus.rows import read_rows
-from fairseq_negsum.corpus.text import read_text
-from fairseq_negsum.errors import NegsumError, first_line
+from fairseq_negsum.base.errors import NegsumError, first_line
+from fairseq_negsum.base.version import require_known_format
 from fairseq_negsum.metrics.statistics import fleiss_kappa
 from fairseq_negsum.metrics.tables import spreadsheet
+from fairseq_negsum.readers.rows import read_rows
+from fairseq_negsum.readers.text import read_text
 
 FORMAT_VERSION = 1
 KEY_FILE, SHEETS = "key.json", "sheets"
@@ -60,8 +61,7 @@ def study_files(
 def study_results(key_file: Path, sheets: Sequence[Path]) -> StudyResults:
     try:
         key = json.loads(read_text(str(key_file)))
-        if key["format_version"] > FORMAT_VERSION:
-            raise NegsumError(f"{key_file}: its format is newer than this fairseq_negsum reads. Upgrade it")
+        require_known_format(key_file, key["format_version"], FORMAT_VERSION)
         names = list(key["systems"])
         places = np.array([[item["systems"].index(name) for name in names] for item in key["items"]])
     except (ValueError, KeyError, TypeError, AttributeError) as error:

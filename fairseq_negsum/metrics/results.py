@@ -24,3 +24,12 @@ class Scores:
 
     def __getitem__(self, measure: str) -> Score:
         return self.measures[measure]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Compared:
+    systems: Mapping[str, Scores]
+    runs: Mapping[str, int]
+    p_values: Mapping[str, Mapping[str, float]]
+    """For each system but the first, and each measure: two-sided, from a paired bootstrap against the first."""
+    signature: str

@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 from itertools import chain, pairwise, starmap
 from typing import NamedTuple
 
-from fairseq_negsum.metrics.lcs import union_lcs
-from fairseq_negsum.metrics.matches import clipped_matches
-from fairseq_negsum.metrics.porter import stem
-from fairseq_negsum.metrics.sentences import files2rouge_sentences, real_sentences
+from fairseq_negsum.metrics.lcs import clipped_matches, union_lcs
+from fairseq_negsum.text.porter import stem
+from fairseq_negsum.text.sentences import files2rouge_sentences, real_sentences
 
 MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 _LOWER_CASE_OR_BLANK = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, TypedDict
+from typing import Literal, TypedDict, Unpack
 
 import numpy as np
 
-from fairseq_negsum import __version__
-from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.base.devices import Hardware
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.version import __version__
 from fairseq_negsum.metrics.base import Examples, Metric, Table
 from fairseq_negsum.metrics.results import Score, Scores
 from fairseq_negsum.metrics.rouge import TOKENIZERS
 from fairseq_negsum.metrics.rouge_metric import Rouge
 from fairseq_negsum.metrics.statistics import RESAMPLES, bootstrap_interval
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
 
 METRICS = ("rouge", "bertscore", "entailment", "questeval")
 NEED_SOURCES = ("entailment", "questeval")
@@ -116,11 +113,10 @@ def _check_choices(names: Sequence[str], models: Mapping[str, str], tokenizer: s
 
 def _load(name: str, model: str | None, device: str | None) -> Metric:
     from fairseq_negsum.metrics import bertscore, entailment, questeval
-    from fairseq_negsum.nn.device import choose_device
 
     kinds: dict[str, Callable[..., Metric]] = {
         "bertscore": bertscore.BertScore,
         "entailment": entailment.Entailment,
         "questeval": questeval.QuestEval,
     }
-    return kinds[name](model, choose_device(device))
+    return kinds[name](model, Hardware(device).for_torch())

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 
-from fairseq_negsum.metrics.comparison import Comparison
+from fairseq_negsum.metrics.results import Compared
 
 SIGNIFICANCE = 0.05
 TITLES = {
@@ -30,7 +30,7 @@ _LATEX = {
 
 
 def rows(
-    comparison: Comparison, cell: str = "{f:.2f}{mark} ({low:.2f} to {high:.2f})", star: str = "*"
+    comparison: Compared, cell: str = "{f:.2f}{mark} ({low:.2f} to {high:.2f})", star: str = "*"
 ) -> list[list[str]]:
     """With a header. The first column is not escaped."""
     table = [["system", *(TITLES[measure] for measure in next(iter(comparison.systems.values())).measures)]]
@@ -42,7 +42,7 @@ def rows(
     return table
 
 
-def legend(comparison: Comparison) -> str:
+def legend(comparison: Compared) -> str:
     tested = f" * differs from the first row with p < {SIGNIFICANCE} (paired bootstrap)." if comparison.p_values else ""
     return f"With 95% intervals.{tested}"
 
@@ -63,17 +63,17 @@ def spreadsheet(table: Iterable[Iterable[object]]) -> str:
     return text.getvalue()
 
 
-def _text(comparison: Comparison) -> str:
+def _text(comparison: Compared) -> str:
     return f"{aligned(rows(comparison))}\n\n{legend(comparison)}\n{comparison.signature}"
 
 
-def _markdown(comparison: Comparison) -> str:
+def _markdown(comparison: Compared) -> str:
     header, *body = ([re.sub(r"[\\`*_|<\[&]", r"\\\g<0>", cell) for cell in row] for row in rows(comparison))
     lines = (f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
     return "\n".join([*lines, "", legend(comparison).replace("*", r"\*"), "", f"`{comparison.signature}`"])
 
 
-def _latex(comparison: Comparison) -> str:
+def _latex(comparison: Compared) -> str:
     def escaped(text: str) -> str:
         return "".join(f"\\{_LATEX[c]}{{}}" if c in _LATEX else f"\\{c}" if c in "#$%&_{}" else c for c in text)
 
@@ -84,7 +84,7 @@ def _latex(comparison: Comparison) -> str:
     return "\n".join([*notes, start, r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}"])
 
 
-def _csv(comparison: Comparison) -> str:
+def _csv(comparison: Compared) -> str:
     table: list[list[object]] = [
         ["system", "runs", "measure", "f", "precision", "recall", "low", "high", "p", "signature"]
     ]
@@ -96,7 +96,7 @@ def _csv(comparison: Comparison) -> str:
     return spreadsheet(table).rstrip("\n")
 
 
-def _json(comparison: Comparison) -> str:
+def _json(comparison: Compared) -> str:
     systems = [
         {"name": name, "runs": comparison.runs[name]}
         | {m: asdict(score) | {"p": comparison.p_values.get(name, {}).get(m)} for m, score in scores.measures.items()}
@@ -105,7 +105,7 @@ def _json(comparison: Comparison) -> str:
     return json.dumps({"systems": systems, "signature": comparison.signature}, ensure_ascii=False)
 
 
-FORMATS: dict[str, Callable[[Comparison], str]] = {
+FORMATS: dict[str, Callable[[Compared], str]] = {
     "text": _text,
     "markdown": _markdown,
     "latex": _latex,

@@ -1,3 +1,3 @@
-"""Records to prepared folders."""
+"""Records to prepared folders, and checkpoints to and from model folders."""
 
-import fairseq_negsum.compat  # noqa: F401  (It lets fairseq be imported.)
+import fairseq_negsum.plugin  # noqa: F401  (It lets fairseq be imported.)

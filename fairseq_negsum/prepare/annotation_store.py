@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fairseq_negsum.base.staging import staged_file
 from fairseq_negsum.discourse.annotation import Annotation
 from fairseq_negsum.discourse.pipeline import Annotators, Article
-from fairseq_negsum.storage.staging import staged_file
 
 FORMAT_VERSION = 1
 BLOCK = 50

@@ -6,9 +6,9 @@ from pathlib import Path
 import torch
 from fairseq.data.indexed_dataset import MMapIndexedDatasetBuilder, best_fitting_int_dtype
 
-from fairseq_negsum.data.truncation import kept_ends
-from fairseq_negsum.parallel import chunked
-from fairseq_negsum.vocabulary import BOS, EOS, Vocabulary
+from fairseq_negsum.base.batching import kept_ends
+from fairseq_negsum.base.workers import chunked
+from fairseq_negsum.text.vocabulary import Vocabulary
 
 
 class Encoder:
@@ -20,7 +20,7 @@ class Encoder:
 
     def __call__(self, texts: Iterable[str]) -> Iterator[list[int]]:
         for chunk in chunked(texts, 1024):
-            for ids in ([BOS, *ids, EOS] for ids in self._vocabulary.encode(chunk)):
+            for ids in self._vocabulary.framed(chunk):
                 too_long = len(ids) > self._head + self._tail
                 self.truncated += too_long
                 yield ids[: self._head] + ids[-self._tail :] if too_long else ids

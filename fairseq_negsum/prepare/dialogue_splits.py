@@ -9,13 +9,11 @@ from typing import Any
 
 from tqdm import tqdm
 
-from fairseq_negsum.corpus.dialogues import Dialogue
-from fairseq_negsum.corpus.turns import fold_spaces, source_text
+from fairseq_negsum.base.workers import chunked, parallel_map
 from fairseq_negsum.cues.base import Cue, negatives
-from fairseq_negsum.data.paired_negative_dataset import USELESS
-from fairseq_negsum.parallel import chunked, parallel_map
 from fairseq_negsum.prepare.binaries import Encoder, write_binary
-from fairseq_negsum.vocabulary import Vocabulary
+from fairseq_negsum.text.turns import Dialogue, fold_spaces, source_text
+from fairseq_negsum.text.vocabulary import Vocabulary
 
 _DIALOGUES_A_TASK = 250  # Fixed, so that spaCy sees the same batches with any number of workers.
 
@@ -67,7 +65,7 @@ class SplitWriter:
                         # A negative that differs only beyond the limit has become its source.
                         usable = turns is not None and negative != source
                         useless += not usable
-                        yield negative if usable else USELESS
+                        yield negative if usable else [self.vocabulary.eos]
                     progress.update(len(chunk))
 
         entry["negatives"][cue.name] = self._write(cue.name, sequences())

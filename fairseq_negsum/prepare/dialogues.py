@@ -8,24 +8,24 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from fairseq_negsum.convert import gpt2_bpe
-from fairseq_negsum.convert.from_fairseq import find_checkpoint, read_fairseq_bart
-from fairseq_negsum.convert.from_huggingface import read_huggingface_bart
-from fairseq_negsum.convert.pretrained import write_checkpoint
-from fairseq_negsum.corpus.dialogues import Dialogue, read_dialogues
-from fairseq_negsum.corpus.fields import Fields
-from fairseq_negsum.corpus.sources import display_name
-from fairseq_negsum.corpus.turns import fold_spaces, source_text
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.manifest import write_manifest
+from fairseq_negsum.base.staging import staged_folder
 from fairseq_negsum.cues import Cue
-from fairseq_negsum.data.dialogue_folder import FORMAT_VERSION, KIND, PRETRAINED_FILE, DialogueFolder
-from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.plugin.data.dialogue_folder import FORMAT_VERSION, KIND, PRETRAINED_FILE, DialogueFolder
+from fairseq_negsum.prepare.convert import gpt2_bpe
+from fairseq_negsum.prepare.convert.from_fairseq import find_checkpoint, read_fairseq_bart
+from fairseq_negsum.prepare.convert.from_huggingface import read_huggingface_bart
+from fairseq_negsum.prepare.convert.pretrained import write_checkpoint
 from fairseq_negsum.prepare.dialogue_splits import SplitWriter
-from fairseq_negsum.prepare.overlap import Overlap
-from fairseq_negsum.storage.manifest import write_manifest
-from fairseq_negsum.storage.staging import staged_folder
-from fairseq_negsum.vocabulary import Vocabulary
-from fairseq_negsum.vocabulary.pretrained import PretrainedVocabulary
-from fairseq_negsum.vocabulary.trained import SentencePieceVocabulary
+from fairseq_negsum.prepare.overlap import Overlap, hold_out
+from fairseq_negsum.readers.fields import Fields
+from fairseq_negsum.readers.records import read_dialogues
+from fairseq_negsum.readers.sources import display_name
+from fairseq_negsum.text.turns import Dialogue, fold_spaces, source_text
+from fairseq_negsum.text.vocabulary import Vocabulary
+from fairseq_negsum.text.vocabulary.pretrained import PretrainedVocabulary
+from fairseq_negsum.text.vocabulary.trained import SentencePieceVocabulary
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +39,19 @@ class Split:
     """The ids that were left out, by reason."""
 
 
-def read_split(name: str, path: str, limit: int | None, fields: Fields) -> Split:
+def read_splits(
+    paths: Mapping[str, str], limits: Mapping[str, int | None], fields: Fields, share: float | None, seed: int
+) -> dict[str, Split]:
+    """With `share`, each split that has a limit's entry but no path is held out of train."""
+    splits = {name: _read_split(name, path, limits[name], fields) for name, path in paths.items()}
+    if share:
+        missing, skipped = [name for name in limits if name not in splits], splits["train"].skipped
+        for name, own in hold_out(splits["train"].dialogues, missing, share, seed).items():
+            splits[name] = Split(own[: limits[name]], skipped if name == "train" else {})
+    return splits
+
+
+def _read_split(name: str, path: str, limit: int | None, fields: Fields) -> Split:
     """A test split with no summary at all is kept, for decoding."""
     records = read_dialogues(path, fields, need_summaries=name != "test", split=name)[:limit]
     labelled = name != "test" or any(dialogue.summary for dialogue in records)
@@ -78,11 +90,7 @@ def prepare_dialogues(
         if isinstance(model, str):
             vocabulary, limit, pretrained = _convert(model, folder)
         else:
-            vocabulary, limit, pretrained = (
-                _train_vocabulary(splits["train"], model),
-                _LIMIT_FROM_SCRATCH,
-                None,
-            )
+            vocabulary, limit, pretrained = (_train_vocabulary(splits["train"], model), _LIMIT_FROM_SCRATCH, None)
         manifest: dict[str, Any] = {
             "vocabulary": _write_vocabulary(vocabulary, folder),
             "pretrained": pretrained,
@@ -137,11 +145,7 @@ def _convert(name: str, folder: Path) -> tuple[Vocabulary, int, dict[str, Any]]:
         "layers": bart.shape["encoder_layers"],
         "logit_difference": write_checkpoint(bart, folder / PRETRAINED_FILE),
     }
-    return (
-        bart.vocabulary,
-        min(bart.shape["max_source_positions"], bart.shape["max_target_positions"]),
-        description,
-    )
+    return (bart.vocabulary, min(bart.shape["max_source_positions"], bart.shape["max_target_positions"]), description)
 
 
 def _train_vocabulary(train: Split, size: int) -> Vocabulary:

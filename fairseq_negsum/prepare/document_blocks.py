@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from fairseq_negsum.corpus.records import Record
-from fairseq_negsum.discourse.encoder_spec import SPEC_FILE, TOKENIZER_FILE, EncoderSpec
-from fairseq_negsum.discourse.graph import Graph, build_graph
 from fairseq_negsum.discourse.pipeline import Article
+from fairseq_negsum.extractor.encoder_spec import SPEC_FILE, TOKENIZER_FILE, EncoderSpec
+from fairseq_negsum.extractor.graph import Graph, build_graph
 from fairseq_negsum.prepare.annotation_store import AnnotationStore
+from fairseq_negsum.text.records import Record
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import torch
 from fairseq.data.indexed_dataset import MMapIndexedDatasetBuilder
 from tqdm import tqdm
 
-from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.prepare.document_blocks import Built
 
 logger = logging.getLogger(__name__)

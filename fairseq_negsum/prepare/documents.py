@@ -11,20 +11,21 @@ from typing import Any
 
 from tqdm import tqdm
 
-from fairseq_negsum.corpus.fields import Fields
-from fairseq_negsum.corpus.records import Failure, require_summaries
-from fairseq_negsum.data.document_folder import FORMAT_VERSION, KIND
-from fairseq_negsum.discourse.encoder_spec import EncoderSpec
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.manifest import write_manifest
+from fairseq_negsum.base.staging import staged_folder
+from fairseq_negsum.base.workers import chunked, parallel_map
 from fairseq_negsum.discourse.formats.index import AnnotationIndex
 from fairseq_negsum.discourse.pipeline import Article, read_articles
-from fairseq_negsum.errors import NegsumError
-from fairseq_negsum.parallel import chunked, parallel_map
+from fairseq_negsum.extractor.encoder_spec import EncoderSpec
+from fairseq_negsum.plugin.data.document_folder import FORMAT_VERSION, KIND
 from fairseq_negsum.prepare.annotation_store import BLOCK, AnnotationStore
 from fairseq_negsum.prepare.document_blocks import build_block
 from fairseq_negsum.prepare.document_splits import write_split
 from fairseq_negsum.prepare.overlap import Overlap
-from fairseq_negsum.storage.manifest import write_manifest
-from fairseq_negsum.storage.staging import staged_folder
+from fairseq_negsum.readers.fields import Fields
+from fairseq_negsum.readers.records import require_summaries
+from fairseq_negsum.text.records import Failure
 
 logger = logging.getLogger(__name__)
 

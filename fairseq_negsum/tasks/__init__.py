@@ -1,5 +1,5 @@
 """The plugin's tasks. `--user-dir` imports this package, which is where the plugin starts."""
 
-from fairseq_negsum import compat
+from fairseq_negsum.plugin import mends
 
-compat.apply()
+mends.apply()

@@ -4,7 +4,7 @@ from typing import Any
 
 from fairseq.tasks import FairseqTask
 
-from fairseq_negsum.errors import exit_on_user_error
+from fairseq_negsum.base.errors import exit_on_user_error
 from fairseq_negsum.tasks import starting_point, validation_rouge
 
 

@@ -12,17 +12,17 @@ from fairseq.tasks import register_task
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
-from fairseq_negsum.criterions import edu_cross_entropy
-from fairseq_negsum.data import checkpoint
-from fairseq_negsum.data.byte_dictionary import ByteDictionary
-from fairseq_negsum.data.document_folder import DocumentFolder, DocumentSplit
-from fairseq_negsum.data.encoder_cache import EncoderCache
-from fairseq_negsum.data.graph_dataset import GraphDataset
-from fairseq_negsum.discourse.encoder_spec import EncoderSpec
-from fairseq_negsum.discourse.selection import Selection, Units
-from fairseq_negsum.errors import NegsumError, exit_on_user_error
-from fairseq_negsum.models import edu_gat
-from fairseq_negsum.nn.text_encoder import TextEncoder
+from fairseq_negsum.base.errors import NegsumError, exit_on_user_error
+from fairseq_negsum.extractor.encoder_spec import EncoderSpec
+from fairseq_negsum.extractor.selection import Selection, Units
+from fairseq_negsum.extractor.text_encoder import TextEncoder
+from fairseq_negsum.plugin.criterions import edu_cross_entropy
+from fairseq_negsum.plugin.data import checkpoint
+from fairseq_negsum.plugin.data.dictionary import ByteDictionary
+from fairseq_negsum.plugin.data.document_folder import DocumentFolder, DocumentSplit
+from fairseq_negsum.plugin.data.encoder_cache import EncoderCache
+from fairseq_negsum.plugin.data.graph_dataset import GraphDataset
+from fairseq_negsum.plugin.models import edu_gat
 from fairseq_negsum.tasks import starting_point, validation_rouge
 from fairseq_negsum.tasks.base import SummarizationTask
 from fairseq_negsum.tasks.common_config import CommonConfig

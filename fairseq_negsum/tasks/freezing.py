@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.base.errors import NegsumError
 
 _DEFAULTS = {"freeze_embeddings": False, "freeze_encoder_layers": 0, "freeze_decoder_layers": 0}
 

@@ -12,24 +12,24 @@ from fairseq.sequence_generator import SequenceGenerator
 from fairseq.tasks import register_task
 from torch import Tensor
 
-from fairseq_negsum.compat import bart
-from fairseq_negsum.corpus.turns import parse_turns, source_text
-from fairseq_negsum.criterions import unlikelihood_cross_entropy
-from fairseq_negsum.criterions.unlikelihood_cross_entropy import UnlikelihoodCrossEntropyCriterion
+from fairseq_negsum.base.errors import NegsumError, exit_on_user_error
+from fairseq_negsum.cues.grounding import grounded_tokens
 from fairseq_negsum.cues.registry import parse_cue_names, split_cue_names
-from fairseq_negsum.data import checkpoint
-from fairseq_negsum.data.dialogue_folder import DialogueFolder
-from fairseq_negsum.data.dictionary import FairseqBPE, fairseq_dictionary
-from fairseq_negsum.data.grounded_tokens import grounded_tokens
-from fairseq_negsum.data.paired_negative_dataset import Batch, Negatives, PairedNegativeDataset
-from fairseq_negsum.errors import NegsumError, exit_on_user_error
-from fairseq_negsum.models.lean_decoding import LeanDecoding
-from fairseq_negsum.models.plain_transformer import is_plain
-from fairseq_negsum.models.unpadded import offer_unpadded_pass
+from fairseq_negsum.plugin.criterions import unlikelihood_cross_entropy
+from fairseq_negsum.plugin.criterions.unlikelihood_cross_entropy import UnlikelihoodCrossEntropyCriterion
+from fairseq_negsum.plugin.data import checkpoint
+from fairseq_negsum.plugin.data.dialogue_folder import DialogueFolder
+from fairseq_negsum.plugin.data.dictionary import FairseqBPE, fairseq_dictionary
+from fairseq_negsum.plugin.data.paired_negative_dataset import Batch, Negatives, PairedNegativeDataset
+from fairseq_negsum.plugin.mends import bart
+from fairseq_negsum.plugin.models.lean_decoding import LeanDecoding
+from fairseq_negsum.plugin.models.plain_transformer import is_plain
+from fairseq_negsum.plugin.models.unpadded import offer_unpadded_pass
 from fairseq_negsum.tasks import freezing, starting_point, validation_rouge
 from fairseq_negsum.tasks.base import SummarizationTask
 from fairseq_negsum.tasks.negcue_config import NegcueSummarizationConfig
-from fairseq_negsum.vocabulary import BOS, EOS, Vocabulary
+from fairseq_negsum.text.turns import parse_turns, source_text
+from fairseq_negsum.text.vocabulary import Vocabulary
 
 logger = logging.getLogger(__name__)
 
@@ -93,6 +93,7 @@ class NegcueSummarizationTask(SummarizationTask):
             folder.sources(split),
             folder.targets(split),
             negatives,
+            pad=self._vocabulary.pad,
             name=split,
             keep_both_ends=folder.manifest["keep_both_ends"],
         )
@@ -147,9 +148,8 @@ class NegcueSummarizationTask(SummarizationTask):
 
     def get_interactive_tokens_and_lengths(self, lines: list[str], encode_fn: Any) -> tuple[list[Tensor], list[int]]:
         """Each line is a dialogue, with tabs between its turns."""
-        encoded = self._vocabulary.encode([source_text(parse_turns(line.split("\t"))) for line in lines])
-        tokens = [torch.tensor([BOS, *ids, EOS]) for ids in encoded]
-        return tokens, [len(sequence) for sequence in tokens]
+        encoded = self._vocabulary.framed([source_text(parse_turns(line.split("\t"))) for line in lines])
+        return list(map(torch.tensor, encoded)), list(map(len, encoded))
 
     @exit_on_user_error()
     def build_dataset_for_inference(
@@ -157,7 +157,7 @@ class NegcueSummarizationTask(SummarizationTask):
     ) -> PairedNegativeDataset:
         if constraints is not None:
             raise NegsumError("--constraints cannot be used: tabs separate a dialogue's turns")
-        return PairedNegativeDataset(src_tokens)
+        return PairedNegativeDataset(src_tokens, pad=self._vocabulary.pad)
 
     # Training
 
@@ -268,5 +268,5 @@ class NegcueSummarizationTask(SummarizationTask):
         """Every summary starts with `<s>`, as in training. Without it, BART drops first words."""
         if prefix_tokens is None:
             sources = sample["net_input"]["src_tokens"]
-            prefix_tokens = sources.new_full((len(sources), 1), BOS)
+            prefix_tokens = sources.new_full((len(sources), 1), self._vocabulary.bos)
         return super().inference_step(generator, models, sample, prefix_tokens, constraints)

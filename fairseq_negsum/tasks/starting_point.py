@@ -10,9 +10,9 @@ from fairseq.models import ARCH_MODEL_NAME_REGISTRY
 from filelock import FileLock, Timeout
 from omegaconf import DictConfig, open_dict
 
-from fairseq_negsum.data import checkpoint
-from fairseq_negsum.data.dialogue_folder import PRETRAINED_FILE, DialogueFolder
-from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.plugin.data import checkpoint
+from fairseq_negsum.plugin.data.dialogue_folder import PRETRAINED_FILE, DialogueFolder
 
 logger = logging.getLogger(__name__)
 

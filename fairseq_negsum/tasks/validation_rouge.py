@@ -8,7 +8,7 @@ from typing import Any
 from fairseq.dataclass.configs import GenerationConfig
 from fairseq.logging import metrics
 
-from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.metrics.rouge import MEASURES, score_pair
 from fairseq_negsum.tasks.common_config import CommonConfig
 

@@ -78,3 +78,9 @@ def weights(checkpoint):
     register()
     state = torch.load(checkpoint)["model"]
     return {key: value for key, value in state.items() if not key.endswith("_float_tensor")}
+
+
+def assert_same_weights(first, second, tolerance=0.0):
+    torch.testing.assert_close(
+        weights(first / "checkpoint_last.pt"), weights(second / "checkpoint_last.pt"), rtol=0, atol=tolerance
+    )

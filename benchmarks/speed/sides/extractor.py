@@ -9,10 +9,10 @@ import torch
 import fairseq_negsum
 
 fairseq_negsum.register()
-from fairseq_negsum.data.document_folder import DocumentFolder, DocumentSplit  # noqa: E402
-from fairseq_negsum.nn.extractor import Extractor, ExtractorSettings  # noqa: E402
-from fairseq_negsum.nn.graph_batch import batch_graphs  # noqa: E402
-from fairseq_negsum.nn.text_encoder import TextEncoder  # noqa: E402
+from fairseq_negsum.extractor.graph_batch import batch_graphs  # noqa: E402
+from fairseq_negsum.extractor.network import Extractor, ExtractorSettings  # noqa: E402
+from fairseq_negsum.extractor.text_encoder import TextEncoder  # noqa: E402
+from fairseq_negsum.plugin.data.document_folder import DocumentFolder, DocumentSplit  # noqa: E402
 
 BATCH, BATCHES, WINDOW = 2, 6, 256
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.speed.sides.stopwatch import report
-from fairseq_negsum.discourse.oracle import MOST_EDUS, oracle
+from fairseq_negsum.extractor.oracle import MOST_EDUS, oracle
 
 if sys.argv[1] == "ours":
     search = oracle

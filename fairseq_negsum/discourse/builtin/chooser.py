@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fairseq_negsum.discourse.plain_text import Ints
+from fairseq_negsum.text.plain_text import Ints
 
 Floats = npt.NDArray[np.float32]
 

@@ -7,7 +7,7 @@ from fairseq_negsum.discourse.annotation import Span
 from fairseq_negsum.discourse.builtin.chooser import Ensemble, Floats, Problem, bucket, joined
 from fairseq_negsum.discourse.builtin.mentions import Mentions, find_ends, find_mentions
 from fairseq_negsum.discourse.builtin.word_sets import WordSets, shared, sizes, word_sets
-from fairseq_negsum.discourse.plain_text import Ints
+from fairseq_negsum.text.plain_text import Ints
 
 _NEAREST, _NEAREST_FOR_NOUNS = 24, 10
 _NAMESAKES = 5

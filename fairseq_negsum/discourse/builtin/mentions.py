@@ -6,7 +6,7 @@ import numpy as np
 
 from fairseq_negsum.discourse.analysis import NOUNS, Analysis, Bools
 from fairseq_negsum.discourse.builtin.chooser import Ensemble, Problem, bucket, joined
-from fairseq_negsum.discourse.plain_text import Ints
+from fairseq_negsum.text.plain_text import Ints
 
 _REACH = 32
 

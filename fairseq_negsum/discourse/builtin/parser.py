@@ -7,7 +7,7 @@ from fairseq_negsum.discourse.annotation import Heads
 from fairseq_negsum.discourse.builtin.chooser import Ensemble, Problem, bucket, joined
 from fairseq_negsum.discourse.builtin.trees import best_tree
 from fairseq_negsum.discourse.builtin.word_sets import shared, word_sets
-from fairseq_negsum.discourse.plain_text import Ints
+from fairseq_negsum.text.plain_text import Ints
 
 _OFFSETS = np.arange(-36, 9)  # A window keeps the time linear.
 _OPENING = 4  # The first EDUs are candidates too, at any distance.

@@ -4,7 +4,7 @@ import numpy as np
 
 from fairseq_negsum.discourse.analysis import FINITE_VERBS, VERBS, Analysis, Bools
 from fairseq_negsum.discourse.builtin.chooser import Ensemble, Problem, bucket, joined
-from fairseq_negsum.discourse.plain_text import Ints
+from fairseq_negsum.text.plain_text import Ints
 
 _THRESHOLD = 0.4  # F1 is best below one half.
 

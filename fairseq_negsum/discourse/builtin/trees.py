@@ -4,7 +4,7 @@ import numpy as np
 
 from fairseq_negsum.discourse.annotation import Heads
 from fairseq_negsum.discourse.builtin.chooser import Floats
-from fairseq_negsum.discourse.plain_text import Ints
+from fairseq_negsum.text.plain_text import Ints
 
 _BLOCK = 256  # The search is cubic, so a longer document is parsed in blocks.
 

@@ -6,10 +6,10 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
-from fairseq_negsum import __version__
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.requirements import SPACY_MODEL, spacy_pipeline
+from fairseq_negsum.base.version import require_known_format
 from fairseq_negsum.discourse.builtin.chooser import Chooser, Ensemble
-from fairseq_negsum.errors import NegsumError
-from fairseq_negsum.requirements import SPACY_MODEL, spacy_pipeline
 
 FORMAT_VERSION = 1
 CREDIT = (
@@ -41,8 +41,7 @@ def load_weights(path: Path) -> dict[str, Ensemble]:
                 members.setdefault(name, {}).setdefault(number, {})[part] = file.get_tensor(key)
     except (OSError, SafetensorError) as error:
         raise NegsumError(f"{path}: cannot be read as weights ({error})") from error
-    if int(about["format_version"]) > FORMAT_VERSION:
-        raise NegsumError(f"{path}: its format is newer than this fairseq_negsum ({__version__}) reads. Upgrade it")
+    require_known_format(path, int(about["format_version"]), FORMAT_VERSION)
     # They read spaCy's own vectors, which mean nothing in another release of its model.
     if about[SPACY_MODEL] != (installed := spacy_pipeline().meta["version"]):
         raise NegsumError(

@@ -4,7 +4,7 @@ import numpy as np
 import numpy.typing as npt
 
 from fairseq_negsum.discourse.analysis import Bools
-from fairseq_negsum.discourse.plain_text import Ints
+from fairseq_negsum.text.plain_text import Ints
 
 WordSets = npt.NDArray[np.uint64]
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.discourse.annotation import Layers, Span
 from fairseq_negsum.discourse.formats.alignment import Tokenized, runs
 from fairseq_negsum.discourse.formats.xml_file import read_xml
-from fairseq_negsum.errors import NegsumError
 
 
 def read_corenlp(path: Path) -> Iterator[Tokenized]:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache, reduce
 from pathlib import Path
 
-from fairseq_negsum.corpus.records import Record
-from fairseq_negsum.corpus.rows import read_rows
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.discourse.annotation import Layers
 from fairseq_negsum.discourse.formats import conll, corenlp, json_layouts, rst
 from fairseq_negsum.discourse.formats.alignment import Tokenized
-from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.readers.rows import read_rows
+from fairseq_negsum.text.records import Record
 
 Document = Tokenized | json_layouts.WithOffsets
 

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from fairseq_negsum.corpus.text import read_text, split_lines
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.discourse.annotation import Heads, Layers, require_no_cycle
 from fairseq_negsum.discourse.formats.alignment import Tokenized, runs
 from fairseq_negsum.discourse.formats.xml_file import read_xml
-from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.readers.text import read_text, split_lines
 
 _DIS_NODE = re.compile(
     r"\(\s*(?P<role>Root|Nucleus|Satellite)\s*\((?:leaf|span)\s+(?P<first>\d+)(?:\s+(?P<last>\d+))?\s*\)"

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import ElementTree
 
-from fairseq_negsum.errors import NegsumError
+from fairseq_negsum.base.errors import NegsumError
 
 
 def read_xml(path: Path) -> Element:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import torch
 
+from fairseq_negsum.base.errors import exit_on_user_error
 from fairseq_negsum.discourse.annotation import Layers
 from fairseq_negsum.discourse.annotator import Annotator
 from fairseq_negsum.discourse.builtin.chooser import Ensemble
@@ -17,7 +18,6 @@ from fairseq_negsum.discourse.training.examples import EXAMPLES
 from fairseq_negsum.discourse.training.fitting import Settings, fit
 from fairseq_negsum.discourse.training.gum import GoldDocument, read_gum
 from fairseq_negsum.discourse.training.measures import coreference_scores, f1
-from fairseq_negsum.errors import exit_on_user_error
 
 logger = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ import numpy as np
 from fairseq_negsum.discourse.analysis import Bools
 from fairseq_negsum.discourse.builtin import coreference, mentions, parser, segmenter
 from fairseq_negsum.discourse.builtin.chooser import Problem
-from fairseq_negsum.discourse.plain_text import Ints
 from fairseq_negsum.discourse.training.gum import GoldDocument
+from fairseq_negsum.text.plain_text import Ints
 
 Example = tuple[Problem, Bools]
 """A choice with no right candidate teaches nothing."""

@@ -1,0 +1,1 @@
+"""Errors, the hub, devices, workers, and the safe replacement of files."""

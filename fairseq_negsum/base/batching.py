@@ -1,0 +1,27 @@
+"""Fits sequences into batches that need little padding, and into a limit."""
+
+from collections.abc import Iterator, Sequence
+
+
+def by_length(
+    lengths: Sequence[int], tokens: int, *, most: int | None = None, padding: float = 1
+) -> Iterator[list[int]]:
+    """The sequences' numbers, longest first, with up to `tokens` in a padded batch and never more than `most` rows.
+
+    `padding` is the largest share of a row that may be padding.
+    """
+    batch: list[int] = []
+    for number in sorted(range(len(lengths)), key=lambda n: -lengths[n]):
+        longest = lengths[batch[0]] if batch else 0
+        if longest * (len(batch) + 1) > tokens or len(batch) == most or lengths[number] < (1 - padding) * longest:
+            yield batch
+            batch = []
+        batch.append(number)
+    if batch:
+        yield batch
+
+
+def kept_ends(limit: int, both_ends: bool) -> tuple[int, int]:
+    """How many tokens a cut keeps at the start and at the end. The last token, `</s>`, always stays."""
+    tail = max(limit // 2, 1) if both_ends else 1
+    return limit - tail, tail

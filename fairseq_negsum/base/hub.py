@@ -1,0 +1,58 @@
+"""Loads from the Hugging Face hub, or a folder in its layout, with one clear line when that fails."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from fairseq_negsum.base.errors import NegsumError, first_line
+
+
+def quiet_transformers() -> Any:
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    for name in ("huggingface_hub", "httpx", "httpx2"):  # They would log each request, and each retry.
+        logging.getLogger(name).setLevel(logging.ERROR)
+    return transformers
+
+
+def from_pretrained(class_name: str, name: str, **options: Any) -> Any:
+    """`transformers.<class_name>.from_pretrained`, quietly, and never running code that the model ships."""
+    try:
+        return getattr(quiet_transformers(), class_name).from_pretrained(name, trust_remote_code=False, **options)
+    except Exception as error:  # Its errors come from the hub, HTTP, JSON, safetensors and torch.
+        what = (
+            "this folder does not hold a whole Hugging Face model"
+            if Path(name).is_dir()
+            else "there is no such folder, and no model of this name could be downloaded"
+        )
+        raise NegsumError(f"{name}: {what} ({first_line(error)})") from error
+
+
+def load_bart(name: str) -> tuple[Any, Any]:
+    """The model, in float32, and its tokenizer. transformers would make up what is missing of either."""
+    import torch
+
+    model_type = from_pretrained("AutoConfig", name).model_type
+    if model_type != "bart":
+        raise NegsumError(f"{name}: this is a {model_type} model, but this needs a BART")
+    tokenizer = load_tokenizer(name)
+    model, report = from_pretrained("BartForConditionalGeneration", name, dtype=torch.float32, output_loading_info=True)
+    if missing := sorted(set(report["missing_keys"]) - {"final_logits_bias"}):
+        raise NegsumError(f"{name}: {len(missing)} of BART's weights are missing, first {missing[0]}")
+    return model, tokenizer
+
+
+def load_tokenizer(name: str) -> Any:
+    tokenizer = from_pretrained("AutoTokenizer", name)
+    if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_tokens):
+        raise NegsumError(
+            f"{name}: it has no tokenizer of the fast kind (tokenizer.json, or vocab.json and merges.txt)"
+        )
+    return tokenizer
+
+
+def public_name(name: str) -> str:
+    """For signatures and cards: a hub's name as it is, but of a folder only its last part."""
+    return Path(name).resolve().name if Path(name).is_absolute() or Path(name).is_dir() else name

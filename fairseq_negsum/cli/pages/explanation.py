@@ -1,0 +1,95 @@
+"""Evidence in the shape that `explain.html` lays out."""
+
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import singledispatch
+from itertools import pairwise
+from typing import Any
+
+from fairseq_negsum.discourse.annotation import Span
+from fairseq_negsum.inference.engine import Explanation
+from fairseq_negsum.inference.evidence import PartEvidence, Written
+from fairseq_negsum.inference.extractive import Extracted
+
+_LEAST_FALL = 1.0  # In nats. A sentence rests on a turn if it falls this far, and a third as far as it can.
+_LEVELS = 14
+
+
+@singledispatch
+def explanation_view(explanation: Explanation) -> dict[str, Any]:
+    raise NotImplementedError(type(explanation))
+
+
+@explanation_view.register
+def _written_view(written: Written) -> dict[str, Any]:
+    return {"parts": list(map(_part_view, written.parts))}
+
+
+def _part_view(evidence: PartEvidence) -> dict[str, Any]:
+    least = [max(_LEAST_FALL, max(sentence.falls) / 3) for sentence in evidence.sentences]
+    turns = [
+        {
+            "speaker": turn.speaker,
+            "text": turn.text,
+            "falls": [
+                {"nats": s.falls[n], "rests": s.falls[n] >= bar, "share": max(s.falls[n], 0) / max(*s.falls, 3)}
+                for s, bar in zip(evidence.sentences, least, strict=True)
+            ],
+        }
+        for n, turn in enumerate(evidence.turns)
+    ]
+    sentences = [
+        {
+            "pieces": _pieces(s.text, (0, len(s.text)), [(span, 0) for span in s.unsupported]),
+            "rests": max(s.falls) >= bar,
+        }
+        for s, bar in zip(evidence.sentences, least, strict=True)
+    ]
+    return {"turns": turns, "sentences": sentences}
+
+
+@explanation_view.register
+def _extract_view(extracted: Extracted) -> dict[str, Any]:
+    scored, chosen = extracted.scored, extracted.chosen
+    text, spans, annotation, transcript = scored.units.text, scored.units.spans, scored.annotation, scored.transcript
+    starts, taken, best = [start for start, _ in spans], set(chosen), max(scored.scores, default=1.0) or 1.0
+    mentions = defaultdict(list)
+    for entity, chain in enumerate(annotation.entities):
+        for start, end in chain:
+            for unit in range(max(bisect(starts, start) - 1, 0), bisect(starts, end - 1)):
+                mentions[unit].append(((start, end), entity))
+    heads = annotation.heads if spans == annotation.edus else [None] * len(spans)
+    turns = [transcript.turn_at(start) if transcript else None for start in starts]
+    units = [
+        {
+            "score": scored.scores[n],
+            "share": scored.scores[n] / best,
+            "chosen": n in taken,
+            "head": heads[n],
+            "opens": n == 0 or scored.units.sentence[n] != scored.units.sentence[n - 1],
+            "speaker": transcript.turns[turn].speaker
+            if transcript and turn is not None and turns[n - 1 : n] != [turn]
+            else "",
+            "pieces": _pieces(text, spans[n], mentions[n]),
+        }
+        for n, turn in enumerate(turns)
+    ]
+    entities = [{"name": text[slice(*chain[0])], "mentions": len(chain)} for chain in annotation.entities]
+    return {"summary": extracted.summary, "extract": {"units": units, "arcs": list(_arcs(heads)), "entities": entities}}
+
+
+def _pieces(text: str, span: Span, marks: Sequence[tuple[Span, int]]) -> list[tuple[str, list[int]]]:
+    """The text of `span`, cut wherever a mark starts or ends, each piece with the marks that cover it."""
+    cuts = sorted({*span, *(end for mark, _ in marks for end in mark if span[0] < end < span[1])})
+    return [(text[a:b], [n for (start, end), n in marks if start <= a and b <= end]) for a, b in pairwise(cuts)]
+
+
+def _arcs(heads: Sequence[int | None]) -> Iterator[dict[str, int]]:
+    """Short arcs lie innermost, and each one further out than those that it passes."""
+    arcs = [(*sorted((unit, head)), unit) for unit, head in enumerate(heads) if head is not None]
+    levels = [0] * len(heads)
+    for first, last, unit in sorted(arcs, key=lambda arc: arc[1] - arc[0]):
+        level = min(max(levels[first:last]) + 1, _LEVELS)
+        levels[first:last] = [level] * (last - first)
+        yield {"first": first, "last": last, "unit": unit, "level": level}

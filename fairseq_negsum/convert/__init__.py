@@ -1,5 +1,0 @@
-"""Pretrained models to fairseq checkpoints."""
-
-from fairseq_negsum import register
-
-register()

@@ -1,1 +1,0 @@
-"""The plugin's criterions. fairseq does not scan this folder: each task imports its own."""

@@ -1,1 +1,0 @@
-"""`negsum demo` and its sample. A language model wrote the sample for this project; its people are invented."""

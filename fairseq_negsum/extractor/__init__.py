@@ -1,0 +1,1 @@
+"""The second paper: the graph, the oracle, the network, and the choice of an extract."""

@@ -1,0 +1,52 @@
+"""What every kind of model does, and what it gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from fairseq_negsum.base.errors import NegsumError, first_line
+from fairseq_negsum.inference.options import Options
+from fairseq_negsum.text.records import Failure, Kind, Record
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    summary: str
+    """On one line."""
+    kind: Kind
+    """What the input was taken for."""
+    spans: tuple[tuple[int, int], ...] | None = None
+    """For an extract, where its pieces stand in the input: [start, end) in characters."""
+
+    def __str__(self) -> str:
+        return self.summary
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Each kind of model adds its own evidence."""
+
+    summary: Summary
+
+
+class Engine(Protocol):
+    name: str
+    options: tuple[str, ...]
+    """The fields of `Options` that apply to it."""
+    inputs_at_once: int
+
+    def summarize(self, records: Sequence[Record], options: Options) -> list[Summary]: ...
+
+    def explain(self, record: Record, options: Options) -> Explanation: ...
+
+
+def attempt(engine: Engine, items: Sequence[Record | Failure], options: Options) -> list[Summary | NegsumError]:
+    """Each input's summary, or why it has none. Where a batch fails, its inputs are tried alone."""
+    records = [item for item in items if isinstance(item, Record)]
+    try:
+        summaries = iter(engine.summarize(records, options))
+    except (NegsumError, RuntimeError, MemoryError) as error:
+        if len(items) > 1:
+            return [result for item in items for result in attempt(engine, [item], options)]
+        return [error if isinstance(error, NegsumError) else NegsumError(f"{records[0].place}: {first_line(error)}")]
+    return [item.error if isinstance(item, Failure) else next(summaries) for item in items]

@@ -1,1 +1,0 @@
-"""The plugin's architectures. `--user-dir` imports this package too."""

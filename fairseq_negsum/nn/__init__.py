@@ -1,1 +1,0 @@
-"""Plain torch modules and functions, with no fairseq in them."""

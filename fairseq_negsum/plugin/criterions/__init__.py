@@ -1,0 +1,1 @@
+"""The criterions. Checkpoints store their classes' names, which therefore stay."""

@@ -1,0 +1,50 @@
+"""Reads the folder that `negsum prepare documents` writes."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from fairseq_negsum.extractor.encoder_spec import SPEC_FILE, TOKENIZER_FILE, EncoderSpec
+from fairseq_negsum.extractor.graph import Graph
+from fairseq_negsum.plugin.data.prepared_folder import PreparedFolder
+from fairseq_negsum.text.plain_text import Ints
+
+KIND = "documents"
+FORMAT_VERSION = 1
+
+
+class DocumentFolder(PreparedFolder):
+    def __init__(self, path: str | Path | None) -> None:
+        super().__init__(path, KIND, FORMAT_VERSION)
+
+    @cached_property
+    def encoder(self) -> EncoderSpec:
+        return EncoderSpec.from_files({name: self.file(name).read_bytes() for name in (SPEC_FILE, TOKENIZER_FILE)})
+
+    @cached_property
+    def training_checksum(self) -> int:
+        return self.checksum("train.tokens.bin", "train.graphs.bin")
+
+
+class DocumentSplit:
+    """Memory-mapped, so that opening it costs next to nothing."""
+
+    def __init__(self, folder: DocumentFolder, name: str) -> None:
+        self.name, self.labelled = name, bool(folder.split(name)["labelled"])
+        self._tokens, self._graphs = folder.binary(f"{name}.tokens"), folder.binary(f"{name}.graphs")
+        self._records, self._offsets = folder.file(f"{name}.jsonl"), np.load(folder.file(f"{name}.offsets.npy"))
+        self.sizes: Ints = np.array(self._tokens.sizes, np.int64)
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def graph(self, index: int) -> Graph:
+        return Graph.unpack(self._tokens[index].numpy(), self._graphs[index].numpy())
+
+    def record(self, index: int) -> dict[str, str]:
+        """Its `id`, `article` and `summary`."""
+        with self._records.open("rb") as file:
+            file.seek(self._offsets[index])
+            return dict(json.loads(file.readline()))

@@ -1,0 +1,1 @@
+"""The architecture `edu_gat`, and faster passes over fairseq's own Transformer."""

@@ -1,0 +1,125 @@
+"""`negsum export`: checkpoints to a model folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+from fairseq.models import ARCH_MODEL_NAME_REGISTRY
+from safetensors import SafetensorError
+
+from fairseq_negsum.base.errors import NegsumError, first_line
+from fairseq_negsum.base.hub import public_name
+from fairseq_negsum.base.manifest import MODEL_KIND, write_manifest
+from fairseq_negsum.base.requirements import require_ctranslate2
+from fairseq_negsum.base.staging import staged_folder
+from fairseq_negsum.extractor.encoder_spec import TOKENIZER_FILE
+from fairseq_negsum.extractor.text_encoder import TextEncoder
+from fairseq_negsum.inference import fast_bart
+from fairseq_negsum.inference.abstractive import Abstractive
+from fairseq_negsum.inference.extractive import Extractive
+from fairseq_negsum.inference.extractor_folder import ExtractorModel, write_extractor
+from fairseq_negsum.inference.fast_export import write_fast_bart
+from fairseq_negsum.inference.model_folder import FORMAT_VERSION
+from fairseq_negsum.inference.options import Options
+from fairseq_negsum.plugin.data import checkpoint
+from fairseq_negsum.plugin.models import edu_gat
+from fairseq_negsum.plugin.models.edu_gat_config import EduGatConfig
+from fairseq_negsum.prepare.convert.from_fairseq import bart_of_state
+from fairseq_negsum.prepare.convert.to_huggingface import write_huggingface_bart
+from fairseq_negsum.prepare.model_card import Card
+
+
+@dataclass(frozen=True)
+class Request:
+    checkpoints: Sequence[Path]
+    """Several are averaged."""
+    options: Options = field(default_factory=Options)
+    with_encoder: bool = True
+    notes: str = ""
+    """For the model card."""
+    fast: bool = False
+    shortlist: Sequence[str] = ()
+    """The summaries for fast mode's shortlist."""
+
+
+def export(request: Request, out: Path) -> None:
+    with staged_folder(out, MODEL_KIND) as folder:
+        state = _averaged(request.checkpoints)
+        arch = checkpoint.architecture(checkpoint.model_settings(state))
+        if (write := _WRITERS.get(ARCH_MODEL_NAME_REGISTRY.get(arch))) is None:
+            raise NegsumError(
+                f"{request.checkpoints[0]}: its architecture is {arch}, and only BART and {edu_gat.NAME} run without "
+                "fairseq. Use fairseq-generate or fairseq-interactive"
+            )
+        card = write(state, folder, request)
+        (folder / "README.md").write_text(card.text(state, len(request.checkpoints), request.notes), encoding="utf-8")
+        write_manifest(folder, MODEL_KIND, FORMAT_VERSION, {"model": card.kind})
+
+
+def _write_bart(state: dict[str, Any], folder: Path, request: Request) -> Card:
+    request.options.require_among(Abstractive.options, Abstractive.name)
+    if not request.with_encoder:
+        raise NegsumError("--without-encoder applies to an extractor only")
+    least = min(3, request.options.max_len or 3)
+    decoding: dict[str, Any] = {"beam": 4, "lenpen": 1.0, "min_len": least, "max_len": 100, "no_repeat_ngram_size": 3}
+    decoding |= request.options.given()
+    try:
+        write_huggingface_bart(bart_of_state(state, request.checkpoints[0]), folder, Options(**decoding))
+    except SafetensorError as error:
+        raise OSError(first_line(error)) from error
+    if request.fast:
+        require_ctranslate2()
+        write_fast_bart(str(folder), folder / fast_bart.FOLDER, request.shortlist)
+    about = (
+        "A BART that summarizes dialogues of `Name: text` turns, joined by line breaks. It is a transformers folder "
+        "too. It can state what the dialogue does not, and can repeat text that it was trained on."
+    )
+    return Card("bart", about, decoding, header="library_name: transformers\n")
+
+
+def _write_extractor(state: dict[str, Any], folder: Path, request: Request) -> Card:
+    request.options.require_among(Extractive.options, Extractive.name)
+    if request.fast:
+        raise NegsumError("--fast applies to a BART only")
+    path, settings = request.checkpoints[0], checkpoint.model_settings(state)
+    spec = checkpoint.saved_encoder(state.get("task_state"), str(path))
+    cfg = EduGatConfig(**{field.name: settings[field.name] for field in fields(EduGatConfig) if field.name in settings})
+    task = SimpleNamespace(build_encoder=lambda window: TextEncoder(spec, window, pretrained=False))
+    network = edu_gat.EduGatModel.build_model(cfg, task)
+    try:
+        torch.nn.Module.load_state_dict(network, state["model"])
+    except RuntimeError as error:
+        raise NegsumError(f"{path}: its weights do not fit its settings ({first_line(error)})") from error
+    model = ExtractorModel(spec, network, {"grammatical": True, "trigram_blocking": True} | request.options.given())
+    write_extractor(model, folder, request.with_encoder)
+    about = (
+        "A graph attention network that picks an English article's best clauses. It copies the article's own words, "
+        "but a clause out of its context can still mislead."
+    )
+    return Card("extractor", about, model.decoding, facts={"encoder": public_name(spec.name)})
+
+
+_WRITERS = {"bart": _write_bart, edu_gat.NAME: _write_extractor}
+
+
+def _averaged(paths: Sequence[Path]) -> dict[str, Any]:
+    first = checkpoint.open_checkpoint(paths[0])
+    totals = {name: x.float() if x.is_floating_point() else x for name, x in first["model"].items()}
+    for path in paths[1:]:
+        state = checkpoint.open_checkpoint(path)
+        shapes = ({name: x.shape for name, x in weights.items()} for weights in (totals, state["model"]))
+        if next(shapes) != next(shapes) or _vocabulary(state) != _vocabulary(first):
+            raise NegsumError(f"{path} and {paths[0]} cannot be averaged: their shapes or vocabularies differ")
+        totals = {name: x + state["model"][name] if x.is_floating_point() else x for name, x in totals.items()}
+    weights = {name: x / len(paths) if x.is_floating_point() else x for name, x in totals.items()}
+    if broken := next((n for n, x in weights.items() if "_float_tensor" not in n and not x.isfinite().all()), None):
+        raise NegsumError(f"{paths[0]}: {broken} holds values that are not finite, so training diverged")
+    return first | {"model": weights}
+
+
+def _vocabulary(state: dict[str, Any]) -> object:
+    saved = state.get("task_state") or {}
+    return saved.get("vocabulary") or saved.get("encoder", {}).get(TOKENIZER_FILE)

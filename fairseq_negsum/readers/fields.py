@@ -1,0 +1,48 @@
+"""The usual names of a corpus's fields, in order of preference, and the user's own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fairseq_negsum.readers.row import field_names
+
+SUMMARY_FIELDS = (
+    "summary", "highlights", "target", "reference", "abstract", "summaries", "references", "summary1",
+    "general_query_list",
+)  # fmt: skip
+DIALOGUE_FIELDS = (
+    "dialogue", "dialog", "conversation", "chat", "transcript", "turns", "utterances", "messages",
+    "meeting_transcripts",
+)  # fmt: skip
+ARTICLE_FIELDS = ("article", "document", "story")
+SAID_FIELDS = ("text", "utterance", "message", "content", "body")
+OTHER_FIELDS = (*SAID_FIELDS, "source", "input")
+SPEAKER_FIELDS = ("speaker", "sender", "role", "from", "participant", "speaker_name", "speaker_id")
+AUTHOR_FIELDS = ("author", "name", "user", "username")
+"""These name a speaker only where the row is known to be a message: an article has them too."""
+
+
+@dataclass(frozen=True)
+class Fields:
+    """The names that a file uses, where they are not the usual ones."""
+
+    text: str | None = None
+    summary: str | None = None
+    id: str | None = None
+    speaker: str | None = None
+    turn_separator: str | None = None
+
+    def texts(self, prefer: str) -> Sequence[str]:
+        first, second = (DIALOGUE_FIELDS, ARTICLE_FIELDS)[:: 1 if prefer == "dialogue" else -1]
+        return field_names(self.text, (*first, *second, *OTHER_FIELDS))
+
+    @property
+    def expected(self) -> list[str]:
+        """The names by which a table's header is known."""
+        return [
+            *self.texts("dialogue"),
+            *field_names(self.summary, SUMMARY_FIELDS),
+            *field_names(self.speaker, SPEAKER_FIELDS),
+        ]
+
+
+USUAL_FIELDS = Fields()

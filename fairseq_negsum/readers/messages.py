@@ -1,0 +1,95 @@
+"""Groups a table with one row for each message by conversation."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from fairseq_negsum.readers.fields import (
+    AUTHOR_FIELDS,
+    DIALOGUE_FIELDS,
+    SAID_FIELDS,
+    SPEAKER_FIELDS,
+    SUMMARY_FIELDS,
+    Fields,
+)
+from fairseq_negsum.readers.row import CONVERSATION_FIELDS, Row, field_names
+
+logger = logging.getLogger(__name__)
+
+CONVERSATION = "conversation of"
+"""The field that a message gets for its conversation's id. No file's field has a blank in its name."""
+_NOT_CONVERSATIONS = ("speaker", "sender", "user", "author", "agent", "customer", "message", "utterance", "turn")
+
+
+def group_messages(rows: Iterable[Row], fields: Fields, texts: Sequence[str]) -> Iterator[list[Row]]:
+    """The rows of each record: a single one, or a conversation's messages wherever they stand in their file."""
+    file = None
+
+    def file_of_messages(row: Row) -> str | None:
+        nonlocal file
+        own = row.place.rpartition(", ")[0]
+        if row.problem is None or own != file:  # A broken row does not part the messages around it.
+            file = own if _said_field(row, fields, texts) else None
+        return file
+
+    for name, run in groupby(rows, file_of_messages):
+        if name is None:
+            yield from ([row] for row in run)
+        else:
+            found = list(run)
+            yield from _conversations(name, [row for row in found if row.problem is None], fields, texts)
+            yield from ([row] for row in found if row.problem)
+
+
+def _said_field(row: Row, fields: Fields, texts: Sequence[str]) -> str | None:
+    """The field of what was said, if the row may be a message."""
+    if row.problem or row.is_bare:
+        return None
+    said = row.find(texts if fields.text else (*SAID_FIELDS, *DIALOGUE_FIELDS))
+    if said is None or isinstance(row.fields[said], list):
+        return None
+    surely = row.find(CONVERSATION_FIELDS) or said in ("utterance", "message")
+    speakers = field_names(fields.speaker, (*SPEAKER_FIELDS, *(AUTHOR_FIELDS if surely else ("name",))))
+    return said if row.find(speakers) else None
+
+
+def _conversations(file: str, rows: Sequence[Row], fields: Fields, texts: Sequence[str]) -> Iterable[list[Row]]:
+    first, summaries = rows[0], field_names(fields.summary, SUMMARY_FIELDS)
+    said = _said_field(first, fields, texts)
+    ids = _conversation_ids(rows, fields, said)
+    if ids is None:
+        # With a summary each, or with no clear speaker, they are documents that happen to name their author.
+        is_clear = fields.speaker or (first.find(SPEAKER_FIELDS) and (fields.text or said in SAID_FIELDS))
+        if len(_distinct(rows, summaries)) > 1 or not (is_clear or said in ("utterance", "message")):
+            return ([row] for row in rows)
+        if len(rows) > 1:
+            logger.warning("%s: its rows are read as the messages of one conversation (see --id-field)", file)
+    conversations: dict[str | None, list[Row]] = {}
+    current = None
+    for number, row in enumerate(rows):
+        current = (ids[number] if ids else None) or current  # A sheet may name a conversation in its first row only.
+        kept = {name: value for name, value in row.fields.items() if name == said or name not in texts}
+        conversations.setdefault(current, []).append(Row(row.place, kept | {CONVERSATION: current}))
+    return (
+        [Row.broken(own[0].place, f"the messages of conversation {id_} have different summaries. See --id-field")]
+        if len(_distinct(own, summaries)) > 1
+        else own
+        for id_, own in conversations.items()
+    )
+
+
+def _conversation_ids(rows: Sequence[Row], fields: Fields, said: str | None) -> list[str | None] | None:
+    """From a column that is named for conversations, or else from any column of ids that repeats."""
+    first = rows[0]
+    named = [name for name in field_names(fields.id, (*CONVERSATION_FIELDS, *DIALOGUE_FIELDS[:4])) if name != said]
+    others = [name for name in first.fields if name.endswith("_id") and not name.startswith(_NOT_CONVERSATIONS)]
+    for name in named if fields.id else (*named, "id", *others):
+        ids = [row.id([name]) for row in rows] if name in first.fields else []
+        is_certain = name in named and (said in SAID_FIELDS or fields.speaker)
+        if any(ids) and (is_certain or len(set(ids)) < len(ids)):
+            return ids
+    return None
+
+
+def _distinct(rows: Sequence[Row], names: Sequence[str]) -> set[str]:
+    return {text for row in rows if (name := row.find(names)) and (text := str(row.fields[name] or "").strip())}

@@ -1,0 +1,178 @@
+"""Rows to records. Every command reads through this."""
+
+import ast
+import json
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.readers.chats import export_turns
+from fairseq_negsum.readers.fields import (
+    ARTICLE_FIELDS,
+    AUTHOR_FIELDS,
+    DIALOGUE_FIELDS,
+    SAID_FIELDS,
+    SPEAKER_FIELDS,
+    SUMMARY_FIELDS,
+    USUAL_FIELDS,
+    Fields,
+)
+from fairseq_negsum.readers.messages import CONVERSATION, group_messages
+from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names
+from fairseq_negsum.readers.rows import read_rows
+from fairseq_negsum.readers.sources import display_name
+from fairseq_negsum.text.chat_lines import chat_turns
+from fairseq_negsum.text.records import Failure, Kind, Record, guess_kind
+from fairseq_negsum.text.turns import Dialogue, Turn, fold_spaces, parse_turn, source_text
+
+logger = logging.getLogger(__name__)
+
+
+def read_records(
+    path: str, fields: Fields = USUAL_FIELDS, *, prefer: Kind = "dialogue", split: str | None = None
+) -> Iterator[Record]:
+    for record in try_records(path, fields, prefer=prefer, split=split):
+        if isinstance(record, Failure):
+            raise record.error
+        yield record
+
+
+def try_records(
+    path: str, fields: Fields = USUAL_FIELDS, *, prefer: Kind = "dialogue", split: str | None = None
+) -> Iterator[Record | Failure]:
+    """`prefer` says which field counts where a row has both kinds, and `split` which member of an archive."""
+    texts = fields.texts(prefer)
+    for position, rows in enumerate(group_messages(read_rows(path, fields.expected, split), fields, texts)):
+        try:
+            yield build_record(rows, position, fields, texts)
+        except NegsumError as error:
+            id_ = str(rows[0].fields.get("id") or position).encode(errors="replace").decode()
+            yield Failure(id_, error)
+
+
+def text_record(text: str, position: int) -> Record:
+    """A text from Python, read as if it were a file's."""
+    return build_record([Row(f"text {position}", {"text": text}, is_bare=True)], position, USUAL_FIELDS, ["text"])
+
+
+def require_summaries(path: str, fields: Fields, split: str | None) -> None:
+    """Explains why a file's records came without a field for summaries."""
+    row = next(read_rows(path, fields.expected, split), None)
+    if row is None or row.is_bare or path.endswith(".source"):
+        raise NegsumError(
+            f"{display_name(path)}: this is plain text, which holds no summaries. Use a corpus with a field "
+            "'summary', or a .source file with its .target"
+        )
+    row.require(field_names(fields.summary, SUMMARY_FIELDS), "--summary-field")
+
+
+def summary_texts(row: Row, name: str) -> list[str]:
+    """One or more. A list under a plural name holds several summaries, and any other list one summary's sentences."""
+    value = row.fields[name]
+    if name == "general_query_list" and isinstance(value, list):  # QMSum's summary is the first answer.
+        answer = value[0].get("answer") if value and isinstance(value[0], dict) else None
+        return [Row(row.place, {"answer": answer}).text("answer").strip()]
+    if name == "summary1":  # As in DialogSum's test split.
+        return [row.text(other).strip() for other in row.fields if re.fullmatch(r"summary\d", other)]
+    texts = [text.strip() for text in row.texts(name)]
+    return (texts or [""]) if name in ("summaries", "references") else ["\n".join(texts)]
+
+
+def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequence[str]) -> Record:
+    row = rows[0]
+    name = "text" if row.is_bare else row.require(texts, "--text-field")
+    summary = None
+    for other in rows:
+        if not summary and (found := other.find(field_names(fields.summary, SUMMARY_FIELDS))):
+            summary = summary_texts(other, found)[0]
+    if fields.id and not row.is_bare:
+        row.require(field_names(fields.id, ()), "--id-field")
+    id_ = row.id(
+        (CONVERSATION,) if CONVERSATION in row.fields else field_names(None if row.is_bare else fields.id, ID_FIELDS)
+    )
+    kind: Kind | None = "dialogue" if name in DIALOGUE_FIELDS else "article" if name in ARTICLE_FIELDS else None
+
+    value, turns = row.fields[name], None
+    if not row.is_bare:
+        _check_choice(row, name, fields)
+        row = replace(row, fields={**row.fields, name: (value := _unserialized(value))})
+    if CONVERSATION in row.fields:
+        turns = _said(_turn(message, fields, texts) for message in rows)
+    elif isinstance(value, list) and not all(isinstance(item, str) for item in value):
+        turns = _said(_listed_turn(row, name, number, item, fields) for number, item in enumerate(value, 1))
+    elif isinstance(value, list) and (kind or guess_kind("\n".join(row.texts(name)))) == "dialogue":
+        turns = _said(map(parse_turn, row.texts(name)))
+    elif fields.turn_separator:
+        text = "\n".join(row.texts(name)).replace(fields.turn_separator, "\n")
+        turns = export_turns(text) or chat_turns(text)
+    else:
+        turns = export_turns(text := "\n".join(row.texts(name)))
+    if turns is not None:
+        text, kind = source_text(turns), "dialogue"
+    converted = row.is_converted or isinstance(value, list) or turns is not None
+    return Record(id_ or str(position), row.place, text, summary, kind, turns, converted)
+
+
+def _check_choice(row: Row, name: str, fields: Fields) -> None:
+    value = row.fields[name]
+    if fields.speaker and isinstance(value, str) and _unserialized(value) is value:
+        row.require(field_names(fields.speaker, ()), "--speaker-field")
+    if name == "source" and not fields.text and isinstance(value, str) and len(value.split()) < 4:
+        for other, text in row.fields.items():  # Then `source` says where the text is from.
+            if isinstance(text, str) and len(text.split()) > 10 and other not in SUMMARY_FIELDS:
+                raise NegsumError(f"{row.place}: is the text in 'source' or in {other!r}? Say so with --text-field")
+
+
+def _unserialized(value: object) -> object:
+    """A table's cell holds a list of turns as pandas or JSON spells it."""
+    if isinstance(value, str) and len(value) < 10**6 and re.match(r"\[\s*['\"{]", value) and value.endswith("]"):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return listed if isinstance(listed := parse(value), list) else value
+    return value
+
+
+@cache
+def _warn_of_no_speaker(names: tuple[str, ...]) -> None:
+    logger.warning("turns with the fields %s have no speaker. Name one with --speaker-field", ", ".join(names))
+
+
+def _said(turns: Iterator[Turn]) -> tuple[Turn, ...]:
+    return tuple(turn for turn in turns if turn.speaker or turn.text)
+
+
+def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields) -> Turn:
+    if isinstance(item, str):
+        return parse_turn(row.checked(item))
+    message = Row.of(f"{row.place}, turn {number}", item.items() if isinstance(item, dict) else ())
+    if message.find((*SAID_FIELDS, "value")) is None:
+        raise NegsumError(
+            f"{row.place}: turn {number} of {name!r} is neither text nor an object with 'speaker' and 'text'"
+        )
+    if len(message.fields) > 1 and not message.find(field_names(fields.speaker, (*SPEAKER_FIELDS, *AUTHOR_FIELDS))):
+        _warn_of_no_speaker(tuple(message.fields))
+    return _turn(message, fields, (*SAID_FIELDS, "value"))
+
+
+def _turn(message: Row, fields: Fields, texts: Sequence[str]) -> Turn:
+    speaker = message.id(field_names(fields.speaker, (*SPEAKER_FIELDS, *AUTHOR_FIELDS)))
+    return Turn(fold_spaces(speaker or ""), fold_spaces(message.text(message.require(texts, "--text-field"))))
+
+
+def read_dialogues(
+    path: str, fields: Fields = USUAL_FIELDS, *, need_summaries: bool = False, split: str | None = None
+) -> list[Dialogue]:
+    """Every record of a corpus, empty ones too, or the one chat of a text file.
+
+    With `need_summaries`, it is an error that the file has no field for them; single records may still lack one.
+    """
+    records = list(read_records(path, fields, split=split))
+    if not records or (len(records) == 1 and not records[0].text.strip() and records[0].summary is None):
+        raise NegsumError(f"{display_name(path)}: there is no dialogue in it")
+    if (need_summaries or fields.summary) and all(record.summary is None for record in records):
+        require_summaries(path, fields, split)
+    return [Dialogue(record.id, record.turns, record.summary or "") for record in records]

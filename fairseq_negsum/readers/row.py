@@ -1,0 +1,95 @@
+"""One record of any file, as named fields."""
+
+import re
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from fairseq_negsum.base.errors import NegsumError
+
+CONVERSATION_FIELDS = (
+    "conversation_id", "dialogue_id", "dialog_id", "chat_id", "conv_id", "thread_id", "meeting_id",
+    "session_id",
+)  # fmt: skip
+ID_FIELDS = ("id", "fname", "doc_id", "article_id", *CONVERSATION_FIELDS)
+_BEFORE_ID = re.compile(r"(?<=[a-z]{2})(?=I[Dd]$|Name$)")
+
+
+def field_name(name: object) -> str:
+    """`Conversation ID` and `conversationId` are `conversation_id`."""
+    return "_".join(_BEFORE_ID.sub(" ", str(name)).lower().replace("-", " ").split())
+
+
+def field_names(chosen: str | None, usual: Sequence[str]) -> Sequence[str]:
+    return usual if chosen is None else (field_name(chosen),)
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str
+    """The file and the line or record, for messages."""
+    fields: Mapping[str, object]
+    is_bare: bool = False
+    """It has no fields of its own: a file's content, or a text in a JSON array, is the field `text`."""
+    is_converted: bool = False
+    """The text is not the file's own characters, as for HTML."""
+    problem: NegsumError | None = None
+    """Why this row could not be read. Those after it still can."""
+
+    @classmethod
+    def of(cls, place: str, fields: Iterable[tuple[object, object]]) -> "Row":
+        return cls(place, {name: value for key, value in fields if (name := field_name(key))})
+
+    @classmethod
+    def broken(cls, place: str, cause: str) -> "Row":
+        return cls(place, {}, problem=NegsumError(f"{place}: {cause}"))
+
+    def find(self, names: Sequence[str]) -> str | None:
+        """The first of `names` that this row has."""
+        if self.problem is not None:
+            raise self.problem
+        return next((name for name in names if name in self.fields), None)
+
+    def require(self, names: Sequence[str], flag: str) -> str:
+        name = self.find(names)
+        if name is None:
+            # Without a header, the names are a record's own text, which an error should not repeat.
+            present = [other if len(other) <= 20 else f"{other[:12]}..." for other in list(self.fields)[:20]]
+            wanted = " or ".join(map(repr, names[:3])) + (" or the like" if len(names) > 3 else "")
+            raise NegsumError(
+                f"{self.place}: no field {wanted} among {', '.join(present) or 'its fields'}. "
+                f"Name the right one with {flag}"
+            )
+        return name
+
+    def text(self, name: str) -> str:
+        value = self.fields[name]
+        if value is not None and not isinstance(value, str):
+            raise NegsumError(f"{self.place}: {name!r} must be text, but is {reprlib.repr(value)}")
+        return self.checked(value or "")
+
+    def texts(self, name: str) -> list[str]:
+        """A field that holds one text or a list of them."""
+        value = self.fields[name]
+        if isinstance(value, list) and all(isinstance(item, str) for item in value):
+            return list(map(self.checked, value))
+        return [self.text(name)]
+
+    def checked(self, text: str) -> str:
+        """JSON can spell half of a surrogate pair, which no tokenizer or output stream takes."""
+        try:
+            text.encode()
+        except UnicodeEncodeError as error:
+            raise NegsumError(
+                f"{self.place}: {text[error.start]!r} is half of a character, probably of a cut emoji"
+            ) from error
+        return text
+
+    def id(self, names: Sequence[str] = ID_FIELDS) -> str | None:
+        name = self.find(names)
+        if name is None or self.fields[name] is None:
+            return None
+        value = self.fields[name]
+        if isinstance(value, dict):  # As in "author": {"name": "Ann"}.
+            return Row.of(self.place, value.items()).id(("name", "display_name", "username", "id"))
+        return self.checked(str(value).strip()) or None

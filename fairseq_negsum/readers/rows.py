@@ -1,0 +1,120 @@
+"""Any path to rows. The suffix decides the format where it is a known one, else the content."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.readers import markup, tables
+from fairseq_negsum.readers.json_rows import JSON_START, json_rows
+from fairseq_negsum.readers.row import Row
+from fairseq_negsum.readers.sources import Source, open_source
+from fairseq_negsum.readers.text import decode, lines_of, whole_record
+
+_REFUSED = (
+    ".pdf .doc .rtf .odt .pages .epub .xls .ods .numbers .ppt .pptx .eml .msg .xml .tex "
+    ".ipynb .tar .tgz .bz2 .xz .zst .rar "
+    ".arrow .pkl .pt .png .jpg .jpeg .gif .mp3 .wav .m4a .mp4"
+)
+_HIGHLIGHT = re.compile(r"^@highlight[ \t]*$", re.MULTILINE)
+_HTML_START = re.compile(r"\s*<(!doctype html|html[\s>])", re.IGNORECASE)
+
+
+def read_rows(path: str, expected: Sequence[str], split: str | None = None) -> Iterator[Row]:
+    """A folder gives the rows of its files, in the order of their names. A file that fails ends with a broken row.
+
+    `expected` holds the field names by which a table's header is known.
+    """
+    for file in _files(Path(path)) if path != "-" and Path(path).is_dir() else [path]:
+        try:
+            with open_source(file, split) as source:
+                yield from _rows(source, file, expected)
+        except NegsumError as error:
+            yield Row(file, {"id": Path(file).stem}, problem=error)
+
+
+def _files(folder: Path) -> Iterator[str]:
+    try:
+        names = sorted((entry.name for entry in folder.iterdir()), key=_natural)
+    except OSError as error:
+        raise NegsumError(f"{folder}: {error.strerror}") from error
+    for name in names:
+        path = folder / name
+        is_second_half = path.suffix == ".target" and path.with_suffix(".source").is_file()
+        if name.startswith((".", "~$")) or name in ("Thumbs.db", "desktop.ini", "__MACOSX") or is_second_half:
+            continue
+        if not path.is_dir():
+            yield str(path)
+        elif not path.is_symlink():
+            yield from _files(path)
+
+
+def _natural(name: str) -> str:
+    """2.txt comes before 10.txt. Digits within a word, as in a hash, are not a number."""
+    return (
+        re.sub(r"(?<![0-9A-Za-z])\d+(?![0-9A-Za-z])|(?<=[g-zG-Z])\d+\b", lambda digits: digits[0].zfill(20), name)
+        + name
+    )
+
+
+def _rows(source: Source, path: str, expected: Sequence[str]) -> Iterator[Row]:
+    name, suffix = source.name, source.suffix
+    if suffix in _REFUSED.split():
+        raise NegsumError(
+            f"{name}: {suffix[1:].upper()} files cannot be read. Save it as text, Markdown, HTML or .docx, "
+            "or a corpus as JSON Lines, CSV, xlsx or Parquet"
+        )
+    if suffix == ".xlsx":
+        return tables.xlsx_rows(source, expected)
+    if suffix == ".parquet":
+        return tables.parquet_rows(source)
+    if suffix == ".docx":
+        return iter([replace(_whole_file(source, markup.docx_text(source)), is_converted=True)])
+
+    pieces, start = decode(source), ""
+    while len(start) < 4096 and "\n" not in start.lstrip().removeprefix("[").lstrip().removeprefix("{").lstrip():
+        if (piece := next(pieces, None)) is None:
+            break
+        start += piece
+    pieces = chain([start], pieces)
+    if suffix == ".source":
+        return _line_pairs(lines_of(pieces, name), name, re.sub(r"\.source(\.gz)?$", r".target\1", path))
+    if suffix in (".json", ".jsonl", ".ndjson") or JSON_START.match(start):
+        return json_rows(pieces, name, expected)
+    if suffix in (".csv", ".tsv") or tables.is_header(start.lstrip().partition("\n")[0], expected):
+        return tables.delimited_rows(lines_of(pieces, name), name, expected, "\t" if suffix == ".tsv" else ",")
+    return iter([_text_row(source, whole_record(pieces, name))])
+
+
+def _text_row(source: Source, text: str) -> Row:
+    if source.suffix in (".html", ".htm", ".xhtml") or _HTML_START.match(text):
+        return replace(_whole_file(source, markup.html_text(text, source.name)), is_converted=True)
+    if source.suffix in (".md", ".markdown"):
+        return replace(_whole_file(source, markup.markdown_text(text, source.name)), is_converted=True)
+    if source.suffix == ".story":
+        article, *highlights = _HIGHLIGHT.split(text)
+        summary = "\n".join(filter(None, (" ".join(highlight.split()) for highlight in highlights)))
+        return Row(source.name, {"id": source.file_name.stem, "article": article.rstrip(), "highlights": summary})
+    return _whole_file(source, text)
+
+
+def _whole_file(source: Source, text: str) -> Row:
+    stem = source.file_name.stem.encode(errors="replace").decode()  # A file's name need not be valid text.
+    return Row(source.name, {"id": stem or None, "text": text}, is_bare=True)
+
+
+def _line_pairs(sources: Iterator[str], name: str, target: str) -> Iterator[Row]:
+    """fairseq's layout: one text a line, and where the `.target` file exists, its summary on the same line there."""
+    if not Path(target).is_file():
+        yield from (Row(f"{name}, line {n}", {"source": line.rstrip("\n")}) for n, line in enumerate(sources, 1))
+        return
+    with open_source(target) as second:
+        pairs = zip_longest(sources, lines_of(decode(second), target))
+        for number, (text, summary) in enumerate(pairs, 1):
+            if text is not None and summary is not None:
+                yield Row(f"{name}, line {number}", {"source": text.rstrip("\n"), "target": summary.rstrip("\n")})
+            elif (text or summary).strip():
+                counts = [number - 1, number + sum(1 for _ in pairs)][:: 1 if text is None else -1]
+                raise NegsumError(f"{name} has {counts[0]:,} lines, but {target} has {counts[1]:,}")

@@ -1,0 +1,139 @@
+"""CSV, TSV, xlsx and Parquet to rows. A table's header is the first line that holds an expected field name."""
+
+import csv
+import io
+import logging
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.readers import limits
+from fairseq_negsum.readers.row import Row, field_name
+from fairseq_negsum.readers.sources import Source, check_zip, reading
+
+logger = logging.getLogger(__name__)
+
+_DELIMITERS = ",\t;|"
+_TOP = 21  # The header stands within this many lines.
+
+
+def is_header(line: str, expected: Sequence[str]) -> bool:
+    """For a file whose name does not say that it is a table: only short names, and an expected one among them."""
+    return any(
+        len(cells := _cells(line, delimiter)) > 1
+        and any(name in cells for name in expected)
+        and (len(set(cells) & {"id", *expected}) > 1)
+        and all(re.fullmatch(r"\w{0,40}", cell) for cell in cells)
+        for delimiter in _DELIMITERS
+    )
+
+
+def delimited_rows(lines: Iterator[str], name: str, expected: Sequence[str], usual_delimiter: str) -> Iterator[Row]:
+    top = list(islice(lines, _TOP))
+    headers = [
+        (_rank(cells, expected), -number, delimiter == usual_delimiter, delimiter)
+        for number, line in enumerate(top)
+        for delimiter in _DELIMITERS
+        if any(cells := _cells(line, delimiter))
+    ]
+    if not headers:
+        return
+    _, negated, _, delimiter = max(headers)
+    hint = f". A cell that holds {delimiter!r} or a line break must stand in double quotes"
+    yield from _rows(_delimited(chain(top[-negated:], lines), name, -negated, delimiter), f"{name}, line", hint)
+
+
+def xlsx_rows(source: Source, expected: Sequence[str]) -> Iterator[Row]:
+    """From the sheet whose header has the most expected names."""
+    import openpyxl
+
+    file = source.seekable()
+    with reading(source.name, "an xlsx file"):
+        check_zip(file, source.name)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Of styles and extensions that it does not know.
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+        try:
+            headers = []
+            for order, sheet in enumerate(book.worksheets):
+                sheet.reset_dimensions()  # Some programs write wrong ones, which would hide rows.
+                for number, row in enumerate(sheet.iter_rows(max_row=_TOP, values_only=True), 1):
+                    if any(cells := [field_name(_cell_text(cell)) for cell in row]):
+                        headers.append((_rank(cells, expected), -order, -number))
+            if headers:
+                best, order, number = max(headers)
+                if len({other for rank, other, _ in headers if rank == best}) > 1:
+                    logger.warning("%s: only its sheet %s is read", source.name, book.worksheets[-order].title)
+                sheet = book.worksheets[-order]
+                rows = enumerate(sheet.iter_rows(min_row=-number), -number)
+                texts = ((n, [_cell_text(cell.value, cell.number_format) for cell in row]) for n, row in rows)
+                yield from _rows(texts, f"{source.name}, sheet {sheet.title}, row", "", may_be_short=True)
+        finally:
+            book.close()
+
+
+def parquet_rows(source: Source) -> Iterator[Row]:
+    from pyarrow import parquet
+
+    file = source.seekable()
+    with reading(source.name, "a Parquet file"), parquet.ParquetFile(file) as table:
+        unpacked = sum(table.metadata.row_group(n).total_byte_size for n in range(table.num_row_groups))
+        packed = len(file.getbuffer()) if isinstance(file, io.BytesIO) else Path(file).stat().st_size
+        limits.check_expansion(packed, unpacked, source.name)
+        records = (record for batch in table.iter_batches(256, use_threads=False) for record in batch.to_pylist())
+        for number, record in enumerate(records, 1):
+            yield Row.of(f"{source.name}, row {number}", record.items())
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return [field_name(cell.strip().strip('"')) for cell in line[:10_000].split(delimiter)]
+
+
+def _rank(cells: Sequence[str], expected: Sequence[str]) -> tuple[int, bool]:
+    """A title may hold one such name too, but seldom two, and has few cells."""
+    return len(set(cells) & {"id", *expected}), sum(map(bool, cells)) > 1
+
+
+def _cell_text(value: object, number_format: str | None = None) -> str:
+    """As the sheet shows it, so that an id formatted as 000 keeps its zeros."""
+    if isinstance(value, (int, float)) and not isinstance(value, bool) and float(value).is_integer():
+        return str(int(value)).zfill(len(number_format or "") if re.fullmatch("0+", number_format or "") else 0)
+    return "" if value is None else str(value).replace("_x000D_", "\r")
+
+
+def _delimited(lines: Iterable[str], name: str, skipped: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    csv.field_size_limit(limits.RECORD_CHARACTERS)
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    line = skipped + 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise NegsumError(
+            f"{name}, line {line}: broken quoting in this row ({error}), so the rest is not read. A cell that starts "
+            "with a double quote must stand in double quotes, with its own doubled"
+        ) from error
+
+
+def _rows(table: Iterator[tuple[int, list[str]]], place: str, hint: str, may_be_short: bool = False) -> Iterator[Row]:
+    number, names = next(table)
+    header = list(map(field_name, names))
+    if len(named := list(filter(None, header))) > len(set(named)):
+        twice = next(
+            name for name, following in zip(sorted(named), sorted(named)[1:], strict=False) if name == following
+        )
+        raise NegsumError(f"{place} {number}: the header names {twice!r} twice")
+    columns = max((count for count, name in enumerate(header, 1) if name), default=0)
+    for number, cells in table:
+        if not any(cell.strip() for cell in cells) or [cell[:80] for cell in cells] == names:
+            continue  # An empty row, or the header again, where two files were joined.
+        if may_be_short:
+            cells = [*cells, *[""] * columns][: len(header)]
+        if len(cells) < columns or any(cell.strip() for cell in cells[len(header) :]):
+            yield Row.broken(f"{place} {number}", f"{len(cells)} cells where the header has {columns}{hint}")
+        else:
+            yield Row.of(f"{place} {number}", zip(header, cells, strict=False))

@@ -1,1 +1,0 @@
-"""Folders that describe themselves, and are never seen half written."""

@@ -1,0 +1,1 @@
+"""What all other folders speak of: turns, records, sentences, words and vocabularies."""

@@ -1,0 +1,52 @@
+"""A chat of `Name: text` lines to turns."""
+
+import re
+
+from fairseq_negsum.text.turns import Turn, parse_turn, parse_turns
+
+_TIME = r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d{1,3})?)?(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?"
+_DATE = r"\d{1,4}[./-]\s?\d{1,2}[./-]\s?\d{1,4}\.?"
+MOMENT = rf"(?:{_DATE},?(?:\s(?:à|at|um))?[\sT]{_TIME}|{_TIME},?\s{_DATE})"
+_STAMP = re.compile(rf"\s*(?:[\[(](?:{MOMENT}|{_TIME})[\])]|(?:{MOMENT}|{_TIME})(?=\s))[\s-]*")
+_STAMP_IN_LABEL = re.compile(rf"^([^:\[(]{{1,60}})[\[(](?:{MOMENT}|{_TIME})[\])]\s?:")
+_HEADING = re.compile(
+    rf"\s*(?:\[([^\]:]{{1,60}})\] |([^:\s][^:]{{0,59}}?) {{2,9}}){_TIME}\s*$"
+)  # Zoom's captions, Teams' .docx.
+_ZOOM_CHAT = re.compile(r"^From +([^:]{1,60}?) +[Tt]o +[^:]{1,80}:")
+_ON_ONE_LINE = ("\t", " # ", " | ", "\\r\\n", "\\n")
+
+
+def text_lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip().split("\n")
+
+
+def chat_turns(text: str) -> tuple[Turn, ...]:
+    """Time stamps are left out."""
+    lines = text_lines(text)
+    return parse_turns(map(_without_stamp, _split_line(lines[0]) if len(lines) == 1 else lines))
+
+
+def _without_stamp(line: str) -> str:
+    if heading := _HEADING.match(line[:200]):
+        return f"{heading[1] or heading[2]}:"
+    stamp = _STAMP.match(line)
+    if stamp and parse_turn(rest := _ZOOM_CHAT.sub(r"\1:", line[stamp.end() :])).speaker:
+        return rest
+    if stamp and stamp.end() == len(line) and stamp[0].lstrip()[0] in "[(":
+        return ""
+    return _STAMP_IN_LABEL.sub(r"\1:", line)
+
+
+def _split_line(line: str) -> list[str]:
+    """At tabs, ` # `, ` | ` or an escaped line break before a label: the one of them that gives most turns."""
+    if line.startswith(("# ", "| ")) and parse_turn(line[2:]).speaker:  # Then the mark stands for every line break.
+        return line[2:].split(f" {line[:2]}")
+    best = [line]
+    for mark in _ON_ONE_LINE:
+        parts: list[list[str]] = []
+        for part in line.split(mark):
+            if not parts or parse_turn(part).speaker:
+                parts.append([])
+            parts[-1].append(part)
+        best = max(best, [mark.join(part) for part in parts], key=len)
+    return best
