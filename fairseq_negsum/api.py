@@ -61,7 +61,7 @@ class Summarizer:
     ) -> Summarizer:
         """`model` is a model folder, a checkpoint or a Hugging Face BART's name. None is the bundled extractor.
 
-        Without `device`, a GPU is used where there is one. `fast` runs a BART under CTranslate2, in 8-bit integers.
+        Without `device`, a GPU is used where one works. `fast` runs a BART under CTranslate2, in 8-bit integers.
         """
         name, hardware = None if model is None else os.fspath(model), Hardware(device, threads)
         if name is None or not (Path(name).is_file() or (name.endswith(".pt") and not Path(name).is_dir())):

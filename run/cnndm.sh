@@ -52,7 +52,7 @@ done
 
 source "$(dirname "$0")/env.sh"
 [[ $preset == cpu ]] || require_gpu "$@"
-claim_folder "$out" "$(checksum "$corpus"/{train,val,test}*) $encoder ${train[*]} ${length[*]} $*"
+claim_folder "$out" "$(checksum "$corpus"/{train,val,test}*) $(with_checksums "$encoder") ${train[*]} ${length[*]} $*"
 data=$out/data
 [[ -f $data/manifest.json ]] || negsum prepare documents --encoder "$encoder" --out "$data" \
     --train "$corpus"/train* --valid "$corpus"/val* --test "$corpus"/test*
@@ -68,10 +68,11 @@ for name in "${arms[@]}"; do
         fairseq-train "${plugin[@]}" --save-dir "$arm" "${train[@]}" "${own_length[@]}" "${own[@]}" "$@" 2>&1 |
             tee -a "$arm/train.log"
         touch "$arm/trained"
+        drop_checkpoints "$arm"
     fi
-    rm -f "$arm"/checkpoint_*.pt
     runs=
     for checkpoint in "$arm"/checkpoint.best_*.pt; do
+        forget_unless_made_by "$checkpoint" "${checkpoint%.pt}.$split.txt"
         once "${checkpoint%.pt}.$split.txt" fairseq-generate "${plugin[@]}" --path "$checkpoint" \
             --gen-subset "$split" --batch-size 8 "${own_length[@]}"
         runs+=,${checkpoint%.pt}.$split.txt

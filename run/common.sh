@@ -9,11 +9,12 @@ show_usage_if_asked() {
     fi
 }
 
-has_gpu() { python -c 'import torch; exit(not torch.cuda.is_available())'; }
+# One that works: an old card or driver is found too.
+has_gpu() { python -c 'from fairseq_negsum.base.devices import Hardware; exit(Hardware().for_torch().type != "cuda")'; }
 
 # Takes the flags for fairseq-train, since --cpu among them says that the user means it.
 require_gpu() {
-    [[ " $* " == *" --cpu "* ]] || has_gpu || fail "this preset needs a GPU, and torch finds none. Use PRESET=cpu"
+    [[ " $* " == *" --cpu "* ]] || has_gpu || fail "this preset needs a GPU, and torch finds none that works. Use PRESET=cpu"
 }
 
 # Finished steps are not repeated, so one folder must not mix the results of different settings, or of two runs.
@@ -21,7 +22,9 @@ require_gpu() {
 claim_folder() {
     local out=$1 settings=$2 mode=${3:---exclusive}
     if [[ ! -f $out/settings.txt ]]; then
-        [[ ! -e $out || -z $(ls -A "$out") ]] || fail "$out is not empty, and not an earlier run's. Name another folder"
+        # A killed `prepare` leaves .data.partial, and the next one clears it up.
+        [[ ! -e $out || -z $(ls -A -I .data.partial "$out") ]] ||
+            fail "$out is not empty, and not an earlier run's. Name another folder"
         mkdir -p "$out"
         echo "$settings" >"$out/settings.txt"
     fi
@@ -32,8 +35,40 @@ claim_folder() {
     fi
 }
 
-# Of files, or of the files in folders.
-checksum() { find -L "$@" -type f -print0 | sort -z | xargs -0 cat | cksum; }
+# Of files, or of the files in folders. The summaries of X.source are in X.target.
+checksum() {
+    local path paths=("$@")
+    for path in "$@"; do
+        case $path in *.source | *.source.gz)
+            path=${path%.source*}.target${path##*.source}
+            [[ ! -f $path ]] || paths+=("$path")
+        esac
+    done
+    find -L "${paths[@]}" -type f -print0 | sort -z | xargs -0 cat | cksum
+}
+
+# Prints its arguments, and after each one that is a file or a folder, its checksum.
+with_checksums() {
+    local word words=()
+    for word in "$@"; do
+        words+=("$word")
+        [[ ! -e ${word#--*=} ]] || words+=("$(checksum "$(realpath -- "${word#--*=}")")")
+    done
+    echo "${words[*]}"
+}
+
+# Removes a result unless it was made from this very model.
+forget_unless_made_by() {
+    local model=$1 result=$2 sum
+    sum=$(checksum "$model")
+    [[ -f $result.model && $(<"$result.model") == "$sum" ]] || { rm -f "$result"; echo "$sum" >"$result.model"; }
+}
+
+# Removes the checkpoints that fairseq-train has just written into a folder, but for the ranked ones, and nothing else.
+drop_checkpoints() {
+    find "$1" -maxdepth 1 -regextype egrep -regex '.*/(checkpoint(_best|_last|_[0-9]+_[0-9]+)\.pt|\.training\.lock)' -delete
+    rmdir --ignore-fail-on-non-empty "$1"
+}
 
 # Runs a command unless the file exists, and gives the file its output only if it succeeds.
 once() {

@@ -55,7 +55,7 @@ require_samsum "$samsum"
 chosen_settings=${SETTINGS:-${settings[*]%%:*}} chosen_arms=${ARMS:-${arms[*]%%:*}}
 
 source "$(dirname "$0")/env.sh"
-claim_folder "$out" "$(checksum "$samsum"/{train,val,test}.json) $pretrained $dialogues $seed $*" --shared
+claim_folder "$out" "$(checksum "$samsum"/{train,val,test}.json) $(with_checksums "$pretrained") $dialogues $seed $*" --shared
 data=$out/data updates=$(((dialogues + 7) / 8))
 plugin=(--user-dir "$NEGSUM_ROOT/fairseq_negsum" --task negcue_summarization --distributed-world-size 1)
 [[ " $* " != *" --cpu "* ]] || plugin+=(--cpu)
@@ -85,7 +85,7 @@ train_arm() {
         --lr 6e-5 --warmup-updates $((updates / 12)) --total-num-update $((updates + 1)) \
         --save-interval-updates 25 --keep-interval-updates 1 --disable-validation 2>&1 | tee -a "$arm/train.log"
     mv "$arm/checkpoints/checkpoint_last.pt" "$arm/model.pt"
-    rm -r "$arm/checkpoints"
+    drop_checkpoints "$arm/checkpoints"
 }
 
 validate() {
@@ -99,7 +99,7 @@ screen() {
     # shellcheck disable=SC2046
     once "$out/screen/$1.log" train $(flags_of "$1" "${settings[@]}") --finetune-from-model "$out/none/model.pt" \
         --lr 4e-5 --warmup-updates 2 --total-num-update 17 --max-update 16 --no-save --save-dir "$out/screen/$1"
-    rm -r "${out:?}/screen/$1"
+    drop_checkpoints "$out/screen/$1"
 }
 
 decode() {
@@ -116,6 +116,10 @@ if wants screen; then
     python "$NEGSUM_ROOT/run/validation_table.py" "$out"/screen/*.log | tee "$out/screen.md"
 fi
 if wants train; then share "$out/%/model.pt" train_arm "$chosen_arms"; fi
+for name in $chosen_arms; do
+    [[ -f $out/$name/model.pt ]] || continue
+    for result in valid.log "$split.txt"; do forget_unless_made_by "$out/$name/model.pt" "$out/$name/$result"; done
+done
 if wants validate; then
     share "$out/%/valid.log" validate "$chosen_arms"
     python "$NEGSUM_ROOT/run/validation_table.py" "$out"/*/valid.log | tee "$out/validation.md"

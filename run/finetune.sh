@@ -22,7 +22,8 @@ read -ra prepare_flags <<<"${PREPARE_FLAGS:-}"
 [[ $epochs =~ ^[1-9][0-9]*$ ]] || fail "EPOCHS is a whole number from 1, not '$epochs'"
 
 source "$(dirname "$0")/env.sh"
-claim_folder "$out" "$(checksum "$chats") $pretrained $cues $epochs $seed ${prepare_flags[*]} $*"
+claim_folder "$out" "$(checksum "$chats") $(with_checksums "$pretrained") $cues $epochs $seed \
+$(with_checksums "${prepare_flags[@]}") $*"
 data=$out/data
 if [[ ! -f $data/manifest.json ]] && ! negsum prepare dialogues --train "$chats" --hold-out 0.1 --seed "$seed" \
     --keep-both-ends --cues "$cues" --pretrained "$pretrained" --out "$data" "${prepare_flags[@]}"; then
@@ -32,7 +33,7 @@ fi
 
 # An update is 8 chats, so their number is known: a tenth of them warm up, and then the rate falls to 0.
 # One chat at a time on a CPU, since 8 long ones would not fit its memory.
-batch=(--batch-size 1 --update-freq 8)
+batch=(--batch-size 1 --update-freq 8 --cpu)
 if [[ " $* " != *" --cpu "* ]] && has_gpu; then batch=(--batch-size 4 --update-freq 2 --fp16); fi
 updates=$((($(manifest "$data" splits train examples) + 7) / 8 * epochs))
 if [[ ! -f $out/model/manifest.json ]]; then
@@ -46,9 +47,10 @@ if [[ ! -f $out/model/manifest.json ]]; then
         --save-interval-updates 200 --keep-interval-updates 1 --log-format simple --log-interval 10 \
         "$@" 2>&1 | tee -a "$out/train.log"
     negsum export "$out/checkpoints/checkpoint_best.pt" --out "$out/model"
+    drop_checkpoints "$out/checkpoints"
 fi
-rm -rf "$out/checkpoints"
 
+forget_unless_made_by "$out/model" "$out/summaries.jsonl"
 once "$out/summaries.jsonl" negsum summarize "$data/test.jsonl" --model "$out/model" --json
 negsum compare --references "$data/test.jsonl" --page "$out/scores.html" "your model=$out/summaries.jsonl" |
     tee "$out/scores.txt"

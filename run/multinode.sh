@@ -25,7 +25,7 @@ source "$(dirname "$0")/env.sh"
 source "$(dirname "$0")/settings.sh"
 backend=gloo processes=${PROCESSES:-1}
 if [[ " $* " != *" --cpu "* ]]; then
-    has_gpu || fail "torch finds no GPU. Add --cpu to train without one"
+    has_gpu || fail "torch finds no GPU that works. Add --cpu to train without one"
     backend=nccl processes=${PROCESSES:-$(python -c 'import torch; print(torch.cuda.device_count())')}
 fi
 [[ $processes =~ ^[1-9][0-9]*$ ]] || fail "PROCESSES is a whole number from 1, not '$processes'"

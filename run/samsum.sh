@@ -26,12 +26,13 @@ if [[ $# -gt 0 && $1 != -* ]]; then out=$1; shift; fi
 source "$(dirname "$0")/settings.sh"
 train=("${dialogue_flags[@]}")
 decode=(--beam 4 --min-len 3 --max-len-b 100 --no-repeat-ngram-size 3 --max-tokens 2048)
-limits=() device=()
+device=()
 case $preset in
 paper | small-gpu)
     # One GPU, since fairseq would take all of them and so multiply the batch.
     train+=("${dialogue_paper_flags[@]}" --distributed-world-size 1)
     decode+=(--lenpen 0.5)
+    corpus=(--keep-overlap)  # As published: some dialogues of its validation and test splits stand in train too.
     pretrained=facebook/bart-large keep=checkpoint_best.pt
     if [[ $preset == small-gpu ]]; then pretrained=facebook/bart-base device=(--fp16); fi
     ;;
@@ -42,7 +43,7 @@ cpu)
         --update-freq 2 --max-epoch 1 --disable-validation --save-interval-updates 20 --keep-interval-updates 1
     )
     decode+=(--lenpen 1)
-    limits=(--limit-train 1000 --limit-valid 200)
+    corpus=(--limit-train 1000 --limit-valid 200)
     pretrained=facebook/bart-base keep=checkpoint_last.pt device=(--cpu --distributed-world-size 1)
     ;;
 *) fail "PRESET is paper, small-gpu or cpu, not '$preset'" ;;
@@ -54,10 +55,10 @@ require_samsum "$samsum"
 source "$(dirname "$0")/env.sh"
 plugin=(--user-dir "$NEGSUM_ROOT/fairseq_negsum" "${device[@]}")
 [[ $preset == cpu ]] || require_gpu "$@"
-claim_folder "$out" "$(checksum "$samsum"/{train,val,test}.json) $pretrained ${train[*]} $*"
+claim_folder "$out" "$(checksum "$samsum"/{train,val,test}.json) $(with_checksums "$pretrained") ${train[*]} $*"
 
 data=$out/data
-[[ -f $data/manifest.json ]] || negsum prepare dialogues --pretrained "$pretrained" --out "$data" "${limits[@]}" \
+[[ -f $data/manifest.json ]] || negsum prepare dialogues --pretrained "$pretrained" --out "$data" "${corpus[@]}" \
     --train "$samsum/train.json" --valid "$samsum/val.json" --test "$samsum/test.json"
 arch=$(manifest "$data" pretrained arch)
 
@@ -68,8 +69,9 @@ for cues in "${arms[@]}"; do
         fairseq-train "$data" "${plugin[@]}" --cues "$cues" --arch "$arch" --finetune-from-model "$data/pretrained.pt" \
             --save-dir "$arm/checkpoints" "${train[@]}" "$@" 2>&1 | tee -a "$arm/train.log"
         mv "$arm/checkpoints/$keep" "$arm/model.pt"
+        drop_checkpoints "$arm/checkpoints"
     fi
-    rm -rf "$arm/checkpoints"
+    forget_unless_made_by "$arm/model.pt" "$arm/$split.txt"
     echo "Decoding the $split split with $arm/model.pt" >&2
     once "$arm/$split.txt" fairseq-generate "$data" "${plugin[@]}" --task negcue_summarization \
         --path "$arm/model.pt" --gen-subset "$split" "${decode[@]}"

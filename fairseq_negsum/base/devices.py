@@ -1,7 +1,9 @@
 """Where models run."""
 
+import logging
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from fairseq_negsum.base.errors import NegsumError, first_line
 
@@ -9,21 +11,36 @@ if TYPE_CHECKING:
     import torch
 
 
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
 @dataclass(frozen=True)
 class Hardware:
     device: str | None = None
     threads: int | None = None
 
+    def start(self, on: Callable[[str], T], has_gpu: bool) -> T:
+        """`on` must compute something on the device that it gets. A GPU that was not named is left if that fails."""
+        if self.device is None and has_gpu:
+            try:
+                return on("cuda")
+            except Exception as error:  # A missing library, an old driver or card, or too little memory.
+                logger.warning("the GPU cannot be used (%s), so this runs on the CPU", first_line(error)[:100])
+        return on(self.device or "cpu")
+
     def for_torch(self) -> "torch.device":
         import torch
+
+        def tried(name: str) -> torch.device:
+            (torch.ones(2, 2, device=name) @ torch.ones(2, 2, device=name)).sum().item()
+            return torch.device(name)
 
         if self.threads:
             torch.set_num_threads(self.threads)
         try:
-            device = torch.device(self.device or ("cuda" if torch.cuda.is_available() else "cpu"))
-            torch.zeros(1, device=device).item()
+            return self.start(tried, torch.cuda.is_available())
         except Exception as error:  # Each back end has its own.
             raise NegsumError(
                 f"the device {self.device!r} cannot be used ({first_line(error)[:100]}). Try cpu"
             ) from error
-        return device

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from fairseq_negsum.base.terminal import visible
+
 
 class NegsumError(Exception):
     """Bad input or a missing requirement. The message names the file, the place and the cause."""
@@ -18,7 +20,7 @@ def exit_on_user_error() -> Iterator[None]:
     try:
         yield
     except NegsumError as error:
-        raise SystemExit(f"fairseq_negsum: error: {error}") from error
+        raise SystemExit(visible(f"fairseq_negsum: error: {error}")) from error
 
 
 def first_line(error: BaseException) -> str:

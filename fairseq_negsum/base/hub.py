@@ -1,6 +1,8 @@
 """Loads from the Hugging Face hub, or a folder in its layout, with one clear line when that fails."""
 
 import logging
+import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,8 @@ from fairseq_negsum.base.errors import NegsumError, first_line
 
 
 def quiet_transformers() -> Any:
+    # Else it fetches a model that has only .bin weights a second time, as safetensors, in the background.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     import transformers
 
     transformers.logging.set_verbosity_error()
@@ -30,18 +34,22 @@ def from_pretrained(class_name: str, name: str, **options: Any) -> Any:
         raise NegsumError(f"{name}: {what} ({first_line(error)})") from error
 
 
-def load_bart(name: str) -> tuple[Any, Any]:
-    """The model, in float32, and its tokenizer. transformers would make up what is missing of either."""
+def load_model(class_name: str, name: str, unused: str = "final_logits_bias", **options: Any) -> Any:
+    """In float32. transformers would fill in missing weights at random: only those that match `unused` may be."""
     import torch
 
+    model, report = from_pretrained(class_name, name, dtype=torch.float32, output_loading_info=True, **options)
+    if missing := sorted(key for key in report["missing_keys"] if not re.search(unused, key)):
+        raise NegsumError(f"{name}: {len(missing)} of its weights are missing, first {missing[0]}")
+    return model
+
+
+def load_bart(name: str) -> tuple[Any, Any]:
     model_type = from_pretrained("AutoConfig", name).model_type
     if model_type != "bart":
         raise NegsumError(f"{name}: this is a {model_type} model, but this needs a BART")
     tokenizer = load_tokenizer(name)
-    model, report = from_pretrained("BartForConditionalGeneration", name, dtype=torch.float32, output_loading_info=True)
-    if missing := sorted(set(report["missing_keys"]) - {"final_logits_bias"}):
-        raise NegsumError(f"{name}: {len(missing)} of BART's weights are missing, first {missing[0]}")
-    return model, tokenizer
+    return load_model("BartForConditionalGeneration", name), tokenizer
 
 
 def load_tokenizer(name: str) -> Any:

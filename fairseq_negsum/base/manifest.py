@@ -1,6 +1,8 @@
 """`manifest.json`, by which a prepared folder or a model folder describes itself."""
 
 import json
+import zlib
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -25,25 +27,52 @@ def read_manifest(folder: Path, kind: str, newest_version: int) -> dict[str, Any
     return manifest
 
 
-def write_manifest(folder: Path, kind: str, version: int, content: dict[str, Any]) -> None:
-    """Also lists every other file with its size, so that a cut copy is noticed."""
-    sizes = {
-        path.relative_to(folder).as_posix(): path.stat().st_size
+def write_manifest(
+    folder: Path, kind: str, version: int, content: dict[str, Any], edited: Collection[str] = ()
+) -> None:
+    """Also lists every other file's size and checksum, so that a cut copy and an edit are noticed.
+
+    The files in `edited` hold somebody else's work, and get a checksum that never matches.
+    """
+    paths = {
+        path.relative_to(folder).as_posix(): path
         for path in sorted(folder.rglob("*"))
         if path.is_file() and path != folder / MANIFEST_FILE
     }
     header = {"format": _FORMAT, "kind": kind, "format_version": version, "written_by": __version__}
-    text = json.dumps({**content, **header, "files": sizes}, indent=1)
-    (folder / MANIFEST_FILE).write_text(text + "\n", encoding="utf-8")
+    files = {
+        "files": {name: path.stat().st_size for name, path in paths.items()},
+        "checksums": {name: None if name in edited else checksum(path) for name, path in paths.items()},
+    }
+    (folder / MANIFEST_FILE).write_text(json.dumps(content | header | files, indent=1) + "\n", encoding="utf-8")
 
 
-def listed_files(folder: Path, kind: str) -> set[str]:
-    """What we wrote into the folder: nothing, if it has no manifest of ours of this kind."""
+def checksum(*paths: Path) -> int:
+    crc = 0
+    for path in paths:
+        with path.open("rb") as file:
+            while chunk := file.read(2**24):
+                crc = zlib.crc32(chunk, crc)
+    return crc
+
+
+def own_manifest(folder: Path, kind: str) -> dict[str, Any] | None:
+    """None if the folder has no manifest of ours of this kind."""
     try:
         manifest = _parse(folder / MANIFEST_FILE)
     except NegsumError:
-        return set()
-    return {MANIFEST_FILE, *manifest["files"]} if manifest["kind"] == kind else set()
+        return None
+    return manifest if manifest["kind"] == kind else None
+
+
+def is_edited(folder: Path, manifest: dict[str, Any], name: str) -> bool:
+    """Release 0.1.0 stored no checksums. There, a file that is newer than its manifest has been edited."""
+    status = (folder / name).stat()
+    if status.st_size != manifest["files"][name]:
+        return True
+    if "checksums" in manifest:
+        return bool(manifest["checksums"].get(name) != checksum(folder / name))
+    return status.st_mtime > (folder / MANIFEST_FILE).stat().st_mtime
 
 
 def checked_path(folder: Path, manifest: dict[str, Any], name: str) -> Path:

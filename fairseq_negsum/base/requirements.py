@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -40,4 +41,7 @@ def spacy_pipeline() -> Language:
     require_spacy_model()
     import spacy
 
-    return spacy.load(SPACY_MODEL)
+    nlp = spacy.load(SPACY_MODEL)
+    # It takes marks and emoji off a word one at a time, and searches the whole word for each. A long run stays whole.
+    nlp.tokenizer.token_match = re.compile(r"\S{200}").match  # type: ignore[union-attr]
+    return nlp

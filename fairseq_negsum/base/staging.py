@@ -4,38 +4,57 @@ import ctypes
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.base.manifest import listed_files
+from fairseq_negsum.base.manifest import MANIFEST_FILE, is_edited, own_manifest
 
 
 class BusyError(NegsumError):
     """Another process is writing the same folder."""
 
 
-def require_replaceable(out: Path, kind: str) -> None:
+def require_outside(out: Path, inputs: Iterable[str | Path | None]) -> None:
+    """A command's inputs, which may be standard input or names on the hub, must not lie in what it replaces."""
+    for name in filter(None, inputs):
+        path = Path("/dev/stdin" if name == "-" else name)
+        if path.exists() and path.resolve().is_relative_to(out.resolve()):
+            raise NegsumError(f"--out {out}: it would replace {name}, which this command reads. Choose another place")
+
+
+def require_replaceable(out: Path, kind: str, spared: Collection[str] = ()) -> None:
+    """Only what we wrote and nobody has changed since, but for the `spared` files, which the caller answers for."""
     if not out.exists():
         return
     if not out.is_dir():
         raise NegsumError(f"--out {out}: this is a file, not a folder")
-    ours = listed_files(out, kind)
-    present = (path.relative_to(out).as_posix() for path in out.rglob("*") if not path.is_dir())
-    if foreign := next((name for name in present if name not in ours), None):
+    manifest = own_manifest(out, kind)
+    for path in sorted(out.rglob("*")):
+        name = path.relative_to(out).as_posix()
+        if name in spared or (path.is_dir() and not path.is_symlink()) or (manifest and name == MANIFEST_FILE):
+            continue
+        if manifest is None or name not in manifest["files"] or path.is_symlink():
+            cause = "which this command did not write"
+        elif is_edited(out, manifest, name):
+            cause = "which has been changed since it was written"
+        else:
+            continue
         raise NegsumError(
-            f"--out {out}: it holds {foreign}, which this command did not write, so it is left as it is. "
-            "Choose a new or empty folder"
+            f"--out {out}: it holds {name}, {cause}, so it is left as it is. Choose a new or empty folder"
         )
 
 
 @contextmanager
-def staged_folder(out: Path, kind: str) -> Iterator[Path]:
-    """An empty folder, which takes the place of `out` if the block succeeds. It clears up after a killed run."""
-    require_replaceable(out, kind)
+def staged_folder(out: Path, kind: str, spared: Collection[str] = ()) -> Iterator[Path]:
+    """An empty folder, which takes the place of `out` if the block succeeds. It clears up after a killed run.
+
+    The new folder and its files get the permissions of those that they replace.
+    """
+    require_replaceable(out, kind, spared)
     target = out.resolve()
     if Path.cwd().is_relative_to(target):
         raise NegsumError(f"--out {out}: the working directory cannot be replaced. Name a folder inside it")
@@ -54,8 +73,11 @@ def staged_folder(out: Path, kind: str) -> Iterator[Path]:
             try:
                 clear_up()
                 new.mkdir()
+                _copy_permissions(target, new)
                 yield new
-                require_replaceable(out, kind)
+                require_replaceable(out, kind, spared)
+                for path in new.rglob("*"):
+                    _copy_permissions(target / path.relative_to(new), path)
                 _flush(*new.rglob("*"))
                 if not (target.exists() and _exchange(new, target)):
                     if target.exists():
@@ -81,7 +103,11 @@ def staged_file(out: Path, *, only_writer: bool = False) -> Iterator[Path]:
     partial = out.with_name(f".{out.name}.partial" if only_writer else f".{out.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
+        if out.exists():
+            partial.unlink(missing_ok=True)
+            partial.touch(0o600)
         yield partial
+        _copy_permissions(out, partial)
         _flush(partial)
         partial.replace(out)
     except OSError as error:
@@ -89,6 +115,16 @@ def staged_file(out: Path, *, only_writer: bool = False) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    """Mode, group and access lists, but not the times."""
+    if old.exists():
+        times = new.stat()
+        with suppress(OSError):
+            os.chown(new, -1, old.stat().st_gid)
+        shutil.copystat(old, new)
+        os.utime(new, ns=(times.st_atime_ns, times.st_mtime_ns))
 
 
 def _flush(*paths: Path) -> None:

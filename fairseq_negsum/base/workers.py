@@ -9,12 +9,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fairseq_negsum.base.errors import NegsumError
 
 T = TypeVar("T")
 R = TypeVar("R")
+_NUMBER = "NEGSUM_WORKER"
 
 
 def available_cores() -> int:
@@ -61,7 +62,15 @@ def ready_chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
         raise entry
 
 
-def _start_worker() -> None:
+def worker_number() -> int:
+    """From 0, which is also the main process's."""
+    return int(os.environ.get(_NUMBER, 0))
+
+
+def _start_worker(started: Any) -> None:
+    with started.get_lock():
+        os.environ[_NUMBER] = str(started.value)
+        started.value += 1
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports Ctrl-C, once.
     os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -82,7 +91,8 @@ def parallel_map(function: Callable[[T], R], items: Iterable[T], workers: int) -
         yield from map(function, chain(head, iterator))
         return
     # A forked child of a process that has used torch's threads can hang.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_start_worker)
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (context.Value("i"),))
     try:
         pending: deque[Future[R]] = deque()
         for item in chain(head, iterator):

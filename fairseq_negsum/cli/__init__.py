@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from fairseq_negsum.base.errors import NegsumError, ReportedError
+from fairseq_negsum.base.terminal import tell
 from fairseq_negsum.base.version import __version__
 
 _COMMANDS = "setup demo summarize explain prepare negatives annotate export lead baseline score compare study"
@@ -41,16 +42,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ReportedError:
         return 1
     except NegsumError as error:
-        print(f"negsum: error: {error}", file=sys.stderr)
+        tell(f"negsum: error: {error}")
         return 1
     except BrokenPipeError:  # As with `| head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OSError as error:  # Such as a full disk behind standard output.
-        print(f"negsum: error: {error.filename or 'output'}: {error.strerror or error}", file=sys.stderr)
+        tell(f"negsum: error: {error.filename or 'output'}: {error.strerror or error}")
         return 1
     except KeyboardInterrupt:
-        print("\nnegsum: interrupted", file=sys.stderr)
+        tell("\nnegsum: interrupted")
         return 130
     finally:
         logging.getLogger().removeHandler(handler)
@@ -60,4 +61,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = f"negsum: {record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr)
+        tell(prefix + record.getMessage())

@@ -6,6 +6,7 @@ from bisect import bisect
 from itertools import islice, tee
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.terminal import show
 from fairseq_negsum.base.workers import chunked, parallel_map
 from fairseq_negsum.cli import arguments
 from fairseq_negsum.discourse.annotation import BLANK, Annotation
@@ -41,8 +42,8 @@ def _run(args: argparse.Namespace) -> None:
     to_print, to_annotate = tee(
         chunked(islice(read_articles(args.file, arguments.fields(args), index), args.limit), 25)
     )
-    count = failed = 0
-    for block, results in zip(to_print, parallel_map(annotators.annotate_all, to_annotate, args.workers), strict=True):
+    count, failed, workers = 0, 0, annotators.workers(args.workers)
+    for block, results in zip(to_print, parallel_map(annotators.annotate_all, to_annotate, workers), strict=True):
         for item, result in zip(block, results, strict=True):
             count += 1
             id_, text = (item.id, "") if isinstance(item, Failure) else (item.record.id, item.record.text)
@@ -63,13 +64,13 @@ def _run(args: argparse.Namespace) -> None:
 
 
 def _print_view(id_: str, text: str, annotation: Annotation) -> None:
-    print(f"# {id_}\n EDU  head")
+    show(f"# {id_}\n EDU  head")
     openings = {start for start, _ in annotation.sentences}
     for number, ((start, end), head) in enumerate(zip(annotation.edus, annotation.heads, strict=True)):
         indent = "" if start in openings else "  "
-        print(f"{number:4}  {'root' if head is None else head:>4}  {indent}{fold_spaces(text[start:end])}")
-    print("\nentities, with each mention's EDU:" if annotation.entities else "\nno entities")
+        show(f"{number:4}  {'root' if head is None else head:>4}  {indent}{fold_spaces(text[start:end])}")
+    show("\nentities, with each mention's EDU:" if annotation.entities else "\nno entities")
     starts = [start for start, _ in annotation.edus]
     for mentions in annotation.entities:
-        print("  " + " | ".join(f"{fold_spaces(text[a:b])} ({max(bisect(starts, a) - 1, 0)})" for a, b in mentions))
-    print()
+        show("  " + " | ".join(f"{fold_spaces(text[a:b])} ({max(bisect(starts, a) - 1, 0)})" for a, b in mentions))
+    show()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from fairseq_negsum.base.errors import NegsumError, ReportedError
+from fairseq_negsum.base.terminal import show
 from fairseq_negsum.base.workers import available_cores
 from fairseq_negsum.cues import CueOptions, import_cues
 from fairseq_negsum.readers.fields import Fields
@@ -53,16 +54,30 @@ def whole_number(least: int, most: int = 2**31 - 1) -> Callable[[str], int]:
 
 
 def add_fields(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("fields, where a file's are not the usual ones")
+    group = parser.add_argument_group("fields and encoding, where a file's are not the usual ones")
     group.add_argument("--text-field", metavar="NAME")
     group.add_argument("--summary-field", metavar="NAME")
     group.add_argument("--id-field", metavar="NAME", help="in a table of messages, the conversation's")
     group.add_argument("--speaker-field", metavar="NAME")
     group.add_argument("--turn-separator", metavar="TEXT", help="what stands between turns on one line")
+    add_encoding(group)
+
+
+def add_encoding(parser: argparse._ActionsContainer) -> None:
+    def known(name: str) -> str:
+        try:
+            "a".encode(name)
+        except LookupError:
+            raise argparse.ArgumentTypeError(f"there is no encoding {name!r}") from None
+        return name
+
+    parser.add_argument("--encoding", type=known, metavar="NAME", help="such as windows-1250 (default: detected)")
 
 
 def fields(args: argparse.Namespace) -> Fields:
-    return Fields(args.text_field, args.summary_field, args.id_field, args.speaker_field, args.turn_separator)
+    return Fields(
+        args.text_field, args.summary_field, args.id_field, args.speaker_field, args.turn_separator, args.encoding
+    )
 
 
 def add_workers(parser: argparse.ArgumentParser) -> None:
@@ -91,14 +106,15 @@ def cue_options(args: argparse.Namespace) -> CueOptions:
 
 
 def print_json(value: dict[str, Any]) -> None:
-    # These three are legal inside a JSON string, but many readers of JSON Lines break lines at them.
-    escapes = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-    print(json.dumps(value, ensure_ascii=False).translate(escapes))
+    show(json.dumps(value, ensure_ascii=False))
 
 
-def add_limits(parser: argparse.ArgumentParser) -> None:
+def add_split_options(parser: argparse.ArgumentParser) -> None:
     for split in SPLITS:
         parser.add_argument(f"--limit-{split}", type=whole_number(1), metavar="N", help="only the first N records")
+    parser.add_argument(
+        "--keep-overlap", action="store_true", help="train also on sources that stand in the validation or test split"
+    )
 
 
 def add_annotators(parser: argparse.ArgumentParser) -> None:
@@ -123,12 +139,12 @@ def annotators(args: argparse.Namespace) -> "Annotators":
 
 def print_counts(name: str, split: dict[str, Any]) -> None:
     skipped = sum(map(len, split["skipped"].values()))
-    print(f"{name}: {split['examples'] + skipped:,} read, {skipped:,} skipped, {split['examples']:,} written")
+    show(f"{name}: {split['examples'] + skipped:,} read, {skipped:,} skipped, {split['examples']:,} written")
     for reason, ids in islice(split["skipped"].items(), 10):
         more = f" and {len(ids) - 5:,} more, listed in manifest.json" if len(ids) > 5 else ""
-        print(f"  skipped, {reason}: {', '.join(ids[:5])}{more}")
+        show(f"  skipped, {reason}: {', '.join(ids[:5])}{more}")
     if len(split["skipped"]) > 10:
-        print(f"  {len(split['skipped']) - 10:,} more reasons are listed in manifest.json")
+        show(f"  {len(split['skipped']) - 10:,} more reasons are listed in manifest.json")
 
 
 def require_no_failure(failed: int, count: int) -> None:
@@ -138,7 +154,7 @@ def require_no_failure(failed: int, count: int) -> None:
 
 
 def add_device(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU where there is one)")
+    parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU where one works)")
     parser.add_argument("--threads", type=whole_number(1), metavar="N", help="on a CPU (default: one for each core)")
 
 
@@ -146,4 +162,4 @@ def print_summary(id_: str, summary: str, as_json: bool) -> None:
     if as_json:
         print_json({"id": id_, "summary": summary})
     else:
-        print(summary)
+        show(summary)

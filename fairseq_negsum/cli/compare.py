@@ -4,6 +4,7 @@ import argparse
 import logging
 from pathlib import Path
 
+from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments, evaluation
 from fairseq_negsum.text.records import lead
 
@@ -49,7 +50,7 @@ def _run(args: argparse.Namespace) -> None:
         else:
             systems[_LEAD] = [list(map(lead, files.records))]
     comparison = compare(systems, files.references, **evaluation.options(args, files))
-    print(comparison.table(args.format))
+    show(comparison.table(args.format))
     if args.page is not None:
         from fairseq_negsum.cli.pages.comparison import write_comparison
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.requirements import require_spacy_model
+from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments, decoding
 from fairseq_negsum.text.records import Failure
 
@@ -47,5 +48,5 @@ def _run(args: argparse.Namespace) -> None:
         items.append(view)
     model = "the bundled extractor" if args.model is None else Path(args.model).name
     write_page(args.out, "explain.html", title="Summaries and their evidence", model=model, items=items)
-    print(args.out)
+    show(args.out)
     arguments.require_no_failure(sum(view["error"] is not None for view in items), len(items))

@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 
 from fairseq_negsum.base.requirements import require_fairseq
+from fairseq_negsum.base.staging import require_outside
+from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments, decoding
 from fairseq_negsum.readers.fields import USUAL_FIELDS
 from fairseq_negsum.readers.summaries import read_references
@@ -36,10 +38,11 @@ def add_command(commands: arguments.Commands) -> None:
 
 def _run(args: argparse.Namespace) -> None:
     require_fairseq()
+    require_outside(args.out, [args.notes])
     options, notes = decoding.options(args), read_text(args.notes) if args.notes else ""
     shortlist = () if args.shortlist is None else read_references(args.shortlist, USUAL_FIELDS).texts
     from fairseq_negsum.prepare.export import Request, export
 
     fast = args.fast or args.shortlist is not None
     export(Request(args.checkpoints, options, not args.without_encoder, notes, fast, shortlist), args.out)
-    print(args.out)
+    show(args.out)

@@ -8,12 +8,15 @@ from itertools import chain, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
+from fairseq_negsum.base.terminal import visible
 from fairseq_negsum.text.turns import Turn
 
 _TOKEN = re.compile(r"\w+|\S")
 
 
 def marked(turn: Turn, edited: Turn | None) -> str:
+    """Safe to print: its only escapes are our own colours."""
+    turn, edited = _visible(turn), edited and _visible(edited)
     if edited is None:
         return _removed(str(turn))
     characters = iter("".join(turn.text.split()))
@@ -22,6 +25,10 @@ def marked(turn: Turn, edited: Turn | None) -> str:
     if turn.speaker and not edited.speaker:
         return f"{_removed(f'{turn.speaker}:')} {text}"
     return str(Turn(_mark_replaced(turn.speaker, edited.speaker), text))
+
+
+def _visible(turn: Turn) -> Turn:
+    return Turn(visible(turn.speaker), visible(turn.text))
 
 
 def _mark_replaced(before: str, after: str) -> str:

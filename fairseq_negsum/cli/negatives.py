@@ -1,9 +1,11 @@
 """`negsum negatives`."""
 
 import argparse
+import sys
 from dataclasses import asdict, replace
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.terminal import show
 from fairseq_negsum.base.workers import chunked
 from fairseq_negsum.cli import arguments
 from fairseq_negsum.cli.marking import marked
@@ -64,11 +66,11 @@ def _print_json(dialogue: Dialogue, edit: Edit) -> None:
 
 
 def _print_marked(dialogue: Dialogue, edit: Edit) -> None:
-    print(f"# {dialogue.id}")
+    show(f"# {dialogue.id}")
     for turn, edited in zip(dialogue.turns, edit, strict=True):
-        print(marked(turn, edited))
+        sys.stdout.write(f"{marked(turn, edited)}\n")
     if dialogue.summary:
-        print(f"=> {fold_spaces(dialogue.summary)}")
+        show(f"=> {fold_spaces(dialogue.summary)}")
     if negative_of(dialogue, edit) is None:
-        print(f"(no negative: the cue {'changes nothing' if tuple(edit) == dialogue.turns else 'removes everything'})")
-    print()
+        show(f"(no negative: the cue {'changes nothing' if tuple(edit) == dialogue.turns else 'removes everything'})")
+    show()

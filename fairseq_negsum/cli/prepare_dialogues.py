@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_negsum.base.requirements import require_fairseq, require_spacy_model
+from fairseq_negsum.base.staging import require_outside
+from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments
 from fairseq_negsum.cues import CUES, Cue, build_cues
 
@@ -48,7 +50,7 @@ def add_commands(kinds: arguments.Commands) -> None:
     dialogues.add_argument(
         "--keep-both-ends", action="store_true", help="a dialogue that is too long loses its middle, not its end"
     )
-    arguments.add_limits(dialogues)
+    arguments.add_split_options(dialogues)
     arguments.add_fields(dialogues)
 
     cues = arguments.new_command(
@@ -89,11 +91,14 @@ def _cues(args: argparse.Namespace) -> list[Cue]:
 
 def _run_dialogues(args: argparse.Namespace) -> None:
     cues = _cues(args)
-    from fairseq_negsum.prepare.dialogues import prepare_dialogues, read_splits
+    from fairseq_negsum.prepare.dialogue_corpus import read_splits, without_overlap
+    from fairseq_negsum.prepare.dialogues import prepare_dialogues
 
     paths = {name: path for name in arguments.SPLITS if (path := getattr(args, name)) is not None}
     limits = {name: getattr(args, f"limit_{name}") for name in arguments.SPLITS}
+    require_outside(args.out, [*paths.values(), args.pretrained, *args.cue_module])
     splits = read_splits(paths, limits, arguments.fields(args), args.hold_out, args.seed)
+    splits = without_overlap(splits, args.keep_overlap)
     model = args.sentencepiece or args.pretrained
     manifest = prepare_dialogues(
         splits, args.out, model=model, cues=cues, workers=args.workers, keep_both_ends=args.keep_both_ends
@@ -111,17 +116,17 @@ def _run_cues(args: argparse.Namespace) -> None:
 def _print_report(manifest: dict[str, Any], out: Path) -> None:
     for name, split in manifest["splits"].items():
         arguments.print_counts(name, split)
-        print(
+        show(
             f"  truncated to {manifest['max_positions']:,} tokens: "
             f"{split['truncated_sources']:,} dialogues, {split['truncated_targets']:,} summaries"
         )
+        if split.get("references", 0) > split["examples"]:
+            show(f"  {split['references']:,} references: all are kept for scoring, and the loss takes each one's first")
         if useless := ", ".join(f"{count:,} {cue}" for cue, count in split["useless_negatives"].items()):
-            print(f"  useless negatives: {useless}")
-    print(f"vocabulary: {manifest['vocabulary']['size']:,} entries")
+            show(f"  useless negatives: {useless}")
+    show(f"vocabulary: {manifest['vocabulary']['size']:,} entries")
     if pretrained := manifest["pretrained"]:
         difference = pretrained["logit_difference"]
         checked = "" if difference is None else f", logits within {difference:.1e} of transformers'"
-        print(f"model: {pretrained['name']}{checked}")
-        print(
-            f"train with: --arch {pretrained['arch']} --finetune-from-model {shlex.quote(str(out / 'pretrained.pt'))}"
-        )
+        show(f"model: {pretrained['name']}{checked}")
+        show(f"train with: --arch {pretrained['arch']} --finetune-from-model {shlex.quote(str(out / 'pretrained.pt'))}")

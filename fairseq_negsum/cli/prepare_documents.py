@@ -2,10 +2,12 @@
 
 import argparse
 import re
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from fairseq_negsum.base.requirements import require_fairseq
+from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments
 
 
@@ -45,7 +47,7 @@ def add_command(kinds: arguments.Commands) -> None:
         help="annotate one of N parts, counted from 0 or from 1. The shard that finishes last writes --out",
     )
     arguments.add_workers(parser)
-    arguments.add_limits(parser)
+    arguments.add_split_options(parser)
     arguments.add_annotators(parser)
     arguments.add_fields(parser)
 
@@ -60,47 +62,47 @@ def _shard(text: str) -> tuple[int, int]:
 def _run(args: argparse.Namespace) -> None:
     require_fairseq()
     from fairseq_negsum.base.errors import NegsumError
-    from fairseq_negsum.base.staging import BusyError, require_replaceable
+    from fairseq_negsum.base.staging import BusyError, require_outside, require_replaceable
     from fairseq_negsum.discourse.formats.index import AnnotationIndex
     from fairseq_negsum.extractor.encoder_spec import EncoderSpec
     from fairseq_negsum.plugin.data.document_folder import KIND
     from fairseq_negsum.prepare import documents
     from fairseq_negsum.prepare.annotation_store import AnnotationStore
 
+    paths = {split: getattr(args, split) for split in arguments.SPLITS if getattr(args, split)}
+    require_outside(args.out, [*chain(*paths.values()), *args.annotations, args.encoder, args.annotator_weights])
     require_replaceable(args.out, KIND)
     annotators, kept_in = arguments.annotators(args), args.annotation_store or args.out.parent / "negsum-annotations"
     if kept_in.resolve().is_relative_to(args.out.resolve()):
         raise NegsumError(f"--annotation-store {kept_in}: it must lie outside --out, which is replaced as a whole")
     store = AnnotationStore(kept_in, annotators, annotators.fingerprint())
-    paths = {split: getattr(args, split) for split in arguments.SPLITS if getattr(args, split)}
     limits = {split: getattr(args, f"limit_{split}") for split in paths}
     corpus = documents.Corpus(paths, limits, arguments.fields(args), AnnotationIndex(args.annotations))
-    found, encoder = documents.survey(corpus), EncoderSpec.fetch(args.encoder)
+    found, encoder = documents.survey(corpus, args.keep_overlap), EncoderSpec.fetch(args.encoder)
+    workers = annotators.workers(args.workers)
     if args.shard is not None:
         shard, shards = args.shard
-        documents.annotate_shard(corpus, found, store, shard, shards, args.workers)
+        documents.annotate_shard(corpus, found, store, shard, shards, workers)
         if missing := documents.unfinished_shards(corpus, store, shards):
             names = ", ".join(
                 f"{number}/{shards}" if number else f"0/{shards} (or {shards}/{shards})" for number in missing
             )
-            print(f"shard {shard}/{shards} is in {kept_in}. {args.out} is written when these are too: {names}")
+            show(f"shard {shard}/{shards} is in {kept_in}. {args.out} is written when these are too: {names}")
             return
     try:
-        manifest = documents.prepare_documents(
-            corpus, found, store, encoder, args.max_positions, args.out, args.workers
-        )
+        manifest = documents.prepare_documents(corpus, found, store, encoder, args.max_positions, args.out, workers)
     except BusyError:
         if args.shard is None:
             raise
-        print(f"every shard is done, and another is writing {args.out}")
+        show(f"every shard is done, and another is writing {args.out}")
         return
     _print_report(manifest)
-    print(f"annotations are kept in {kept_in}\ntrain with: --task edu_extraction --arch edu_gat")
+    show(f"annotations are kept in {kept_in}\ntrain with: --task edu_extraction --arch edu_gat")
 
 
 def _print_report(manifest: dict[str, Any]) -> None:
     for name, split in manifest["splits"].items():
         arguments.print_counts(name, split)
-        print(f"  truncated to {manifest['max_positions']:,} tokens: {split['truncated']:,}")
+        show(f"  truncated to {manifest['max_positions']:,} tokens: {split['truncated']:,}")
         sentences, edus, entities = (split[nodes] / split["examples"] for nodes in ("sentences", "edus", "entities"))
-        print(f"  an article has on average {sentences:.1f} sentences, {edus:.1f} EDUs and {entities:.1f} entities")
+        show(f"  an article has on average {sentences:.1f} sentences, {edus:.1f} EDUs and {entities:.1f} entities")

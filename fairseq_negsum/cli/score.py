@@ -4,6 +4,7 @@ import argparse
 from dataclasses import asdict
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments, evaluation
 from fairseq_negsum.metrics.results import Scores
 
@@ -56,8 +57,8 @@ def _run(args: argparse.Namespace) -> None:
 
 
 def _print_table(scores: Scores) -> None:
-    print(f"{'':10}  {'F1':>6}  {'95% interval':>16}  {'precision':>9}  {'recall':>6}")
+    show(f"{'':10}  {'F1':>6}  {'95% interval':>16}  {'precision':>9}  {'recall':>6}")
     for measure, score in scores.measures.items():
         parts = "" if score.precision is None else f"  {score.precision:9.2f}  {score.recall:6.2f}"
-        print(f"{measure:10}  {score.f:6.2f}  {f'{score.low:.2f} to {score.high:.2f}':>16}{parts}")
-    print(scores.signature)
+        show(f"{measure:10}  {score.f:6.2f}  {f'{score.low:.2f} to {score.high:.2f}':>16}{parts}")
+    show(scores.signature)

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments, evaluation
 
 
@@ -33,6 +34,7 @@ def add_command(commands: arguments.Commands) -> None:
     )
     results.add_argument("sheets", nargs="+", type=Path, metavar="SHEET", help="CSV or xlsx, or a folder of them")
     results.add_argument("--key", required=True, type=Path, metavar="FILE")
+    arguments.add_encoding(results)
     results.add_argument("--json", action="store_true", help="print one JSON object")
 
 
@@ -61,7 +63,7 @@ def _run_sheets(args: argparse.Namespace) -> None:
         (folder / SHEETS).mkdir()
         for name, content in study_files(files.ids, files.sources, systems, items, args.raters, args.seed).items():
             (folder / name).write_bytes(content)
-    print(f"Give each rater one file of {args.out / SHEETS}, and keep {args.out / KEY_FILE} from them")
+    show(f"Give each rater one file of {args.out / SHEETS}, and keep {args.out / KEY_FILE} from them")
 
 
 def _run_results(args: argparse.Namespace) -> None:
@@ -71,11 +73,11 @@ def _run_results(args: argparse.Namespace) -> None:
     sheets = [file for path in args.sheets for file in (sorted(path.glob("[!.~]*")) if path.is_dir() else [path])]
     if not sheets or len({sheet.resolve() for sheet in sheets}) < len(sheets):
         raise NegsumError(f"{args.sheets[0]}: give one or more sheets, each of them once")
-    results = study_results(args.key, sheets)
+    results = study_results(args.key, sheets, args.encoding)
     if args.json:
         arguments.print_json(asdict(results))
         return
     table = [["system", *(f"rank {n}" for n in range(1, len(results.shares) + 1)), "mean rank"]]
     table += [[name, *(f"{x:.2f}" for x in (*own, results.mean_ranks[name]))] for name, own in results.shares.items()]
     kappa = "undefined" if results.kappa is None else f"{results.kappa:.3f}"
-    print(f"{aligned(table)}\n\nraters: {results.raters}, items: {results.items}, Fleiss' kappa: {kappa}")
+    show(f"{aligned(table)}\n\nraters: {results.raters}, items: {results.items}, Fleiss' kappa: {kappa}")

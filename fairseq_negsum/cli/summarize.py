@@ -8,6 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments, decoding
 from fairseq_negsum.inference.engine import Summary
 from fairseq_negsum.text.records import Failure, Record
@@ -64,5 +65,5 @@ def _print(item: Record | Failure, result: Summary | NegsumError, as_json: bool)
     if as_json:
         arguments.print_json(line)
     else:
-        print(line["summary"])
+        show(line["summary"])
     sys.stdout.flush()

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import ClassVar
 
@@ -35,13 +35,24 @@ class Cue(ABC):
         """For each dialogue, and for each of its turns: the turn, a changed one, or None where it goes."""
 
     def random(self, dialogue: Dialogue) -> Random:
-        """Seeded by `--seed` and the dialogue's text, and so the same however the work is split or ordered."""
-        return Random(f"{self.options.seed} {self.name} {source_text(dialogue.turns)!a} {dialogue.summary!a}")
+        """Seeded by `--seed` and the dialogue's text, and so the same however the work is split or ordered.
+
+        Within one `edit`, a dialogue has one generator, so each call draws on where the last one stopped.
+        """
+        drawing = vars(self).setdefault("_drawing", {})
+        if id(dialogue) not in drawing:  # The dialogue is kept too, so that its id stays its own.
+            seed = f"{self.options.seed} {self.name} {source_text(dialogue.turns)!a} {dialogue.summary!a}"
+            drawing[id(dialogue)] = Random(seed), dialogue
+        generator: Random = drawing[id(dialogue)][0]
+        return generator
 
 
 def edits(cue: Cue, dialogues: Sequence[Dialogue]) -> list[Edit]:
     """Checked, since the cue may be the user's."""
-    made = list(map(list, cue.edit(dialogues)))
+    try:
+        made = list(map(list, cue.edit(list(map(replace, dialogues)))))
+    finally:
+        vars(cue).pop("_drawing", None)
     if len(made) != len(dialogues):
         raise NegsumError(f"the cue {cue.name} returned {len(made)} edits for {len(dialogues)} dialogues")
     for dialogue, edit in zip(dialogues, made, strict=True):

@@ -1,6 +1,7 @@
 """Which annotators a command uses: the user's files first, then stanza if asked for, then the built-in ones."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -12,7 +13,7 @@ from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.requirements import SPACY_MODEL, require_spacy_model
 from fairseq_negsum.discourse.annotation import Annotation
 from fairseq_negsum.discourse.formats.index import AnnotationIndex, Entry, given_layers, own_articles
-from fairseq_negsum.discourse.stanza_annotator import StanzaAnnotator, require_stanza
+from fairseq_negsum.discourse.stanza_annotator import StanzaAnnotator, require_stanza, working_gpus
 from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.records import try_records
 from fairseq_negsum.text.records import Failure, Record
@@ -49,6 +50,10 @@ class Annotators:
         stanza = f"|stanza:{version('stanza')}" if self.stanza else ""
         return f"revision:{_REVISION}|weights:{weights}|{SPACY_MODEL}:{version(SPACY_MODEL)}{stanza}"
 
+    def workers(self, wanted: int) -> int:
+        """stanza's models take a GPU each."""
+        return min(wanted, working_gpus() or wanted) if self.stanza else wanted
+
     def annotate(self, article: Article) -> Annotation | str:
         """The annotation, or why this one article has none. A fault that would hit every article is raised."""
         builtin, stanza = _load(self)
@@ -60,9 +65,12 @@ class Annotators:
             return builtin(text, given)
         except NegsumError as error:
             return str(error)
-        except MemoryError:
-            raise
         except Exception as error:  # One odd article among 300,000 must not end the run.
+            if isinstance(error, MemoryError) or re.search("out of memory|allocate memory|CUDA error", str(error)):
+                raise NegsumError(
+                    f"{article.record.place}: the annotators ran out of memory, or lost their GPU "
+                    f"({first_line(error)[:100]}). Try fewer --workers, or a CPU with CUDA_VISIBLE_DEVICES="
+                ) from error
             return f"an annotator failed ({type(error).__name__}: {first_line(error)})"
 
     def annotate_all(self, articles: Sequence[Article | Failure]) -> list[Annotation | str]:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.requirements import is_installed
+from fairseq_negsum.base.workers import worker_number
 from fairseq_negsum.discourse.annotation import Layers, Span
 from fairseq_negsum.text.plain_text import PlainText, plain_text
 
@@ -13,17 +15,26 @@ def require_stanza() -> None:
         raise NegsumError("--stanza needs an extra: in the project's folder, run `pip install '.[stanza]'`")
 
 
+def working_gpus() -> int:
+    import torch
+
+    return torch.cuda.device_count() if Hardware().for_torch().type == "cuda" else 0
+
+
 class StanzaAnnotator:
     def __init__(self, pipeline: Any = None) -> None:
         self._pipeline = pipeline or _load_pipeline()
 
     def __call__(self, text: str) -> Layers:
+        import torch
+
         plain = plain_text(text)
         characters = list(plain.text)
         for offset in plain.breaks.tolist():
             characters[offset - 1] = "\n"
         # stanza ends a sentence at a blank line, which takes one more character than we have for each break.
-        document = self._pipeline("".join(characters).replace("\n", "\n\n"))
+        with torch.no_grad():
+            document = self._pipeline("".join(characters).replace("\n", "\n\n"))
         offsets = [offset for offset, character in enumerate(characters) for _ in range(1 + (character == "\n"))]
         return _layers(document, plain, offsets)
 
@@ -32,12 +43,14 @@ def _load_pipeline() -> Any:
     require_stanza()
     import stanza
 
+    gpus = working_gpus()
     try:
         return stanza.Pipeline(
             "en",
             processors="tokenize,coref",
             coref_use_zeros=False,
             download_method=stanza.DownloadMethod.REUSE_RESOURCES,
+            device=f"cuda:{worker_number() % gpus}" if gpus else "cpu",
             logging_level="WARNING",
         )
     except Exception as error:  # Its errors come from HTTP, JSON, torch and transformers.

@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from fairseq_negsum.base.batching import by_length
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.base.hub import from_pretrained
+from fairseq_negsum.base.hub import load_model
 from fairseq_negsum.extractor.encoder_spec import EncoderSpec
 
 _TOKENS_AT_ONCE = 4096
@@ -23,7 +23,7 @@ class TextEncoder(nn.Module):
         """Without `pretrained`, nothing is fetched, and the weights are left for the caller to load."""
         super().__init__()
         if pretrained:
-            model = from_pretrained("AutoModel", spec.name, dtype=torch.float32)
+            model = load_model("AutoModel", spec.name, unused=r"^(pooler|decoder)\.")
         else:
             from transformers import AutoConfig, AutoModel
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.base.hub import from_pretrained, load_tokenizer, public_name
+from fairseq_negsum.base.hub import load_model, load_tokenizer, public_name
 from fairseq_negsum.base.workers import chunked
 from fairseq_negsum.metrics.base import Examples, Table, harmonic_mean, padded_batches
 
@@ -30,7 +30,7 @@ class BertScore:
         layer, baseline = _PUBLISHED.get(name.rstrip("/").rpartition("/")[2], (None, (0.0, 0.0, 0.0)))
         options = {} if layer is None else {"num_hidden_layers": layer}
         self._tokenizer, self._baseline, self._device = load_tokenizer(name), np.array(baseline), device
-        self._model = from_pretrained("AutoModel", name, dtype=torch.float32, **options).to(device).eval()
+        self._model = load_model("AutoModel", name, unused=r"^pooler\.", **options).to(device).eval()
         if self._model.config.is_encoder_decoder:
             raise NegsumError(f"{name}: BERTScore needs an encoder, such as {DEFAULT_MODEL}")
         self._limit = min(self._tokenizer.model_max_length, self._model.config.max_position_embeddings)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
+from itertools import islice
 from typing import Any, Unpack
 
 import numpy as np
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.metrics.examples import References, Texts
 from fairseq_negsum.metrics.results import Compared
 from fairseq_negsum.metrics.scoring import Scorer, ScoringOptions
 from fairseq_negsum.metrics.statistics import paired_bootstrap
@@ -26,18 +28,21 @@ class Comparison(Compared):
 
 
 def compare(
-    systems: Mapping[str, Sequence[str] | Sequence[Sequence[str]]],
-    references: Sequence[str | Sequence[str]],
+    systems: Mapping[str, Texts | Sequence[Texts]],
+    references: References,
     **options: Unpack[ScoringOptions],
 ) -> Comparison:
     """A system is a list of summaries, or a list of such runs, which are averaged. The options are `score`'s."""
     if not systems:
         raise NegsumError("there is no system to compare")
+    listed = {name: own if isinstance(own, Mapping | str | Set) else list(own) for name, own in systems.items()}
     runs: dict[str, Any] = {
-        name: own if len(own) and not isinstance(own[0], str) else [own] for name, own in systems.items()
+        name: own if isinstance(own, list) and own and not isinstance(own[0], str) else [own]
+        for name, own in listed.items()
     }
     scorer = Scorer(references, (run for own in runs.values() for run in own), **options)
-    scores = {name: scorer.scores(own) for name, own in runs.items()}
+    ordered = iter(scorer.runs)
+    scores = {name: scorer.scores(list(islice(ordered, len(own)))) for name, own in runs.items()}
     first, *others = (np.array(list(own.examples.values())).T for own in scores.values())
     p_values = {
         name: dict(zip(scores[name].measures, paired_bootstrap(first, other, scorer.seed).tolist(), strict=True))

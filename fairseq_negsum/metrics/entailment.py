@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.base.hub import from_pretrained, load_tokenizer, public_name
+from fairseq_negsum.base.hub import from_pretrained, load_model, load_tokenizer, public_name
 from fairseq_negsum.metrics.base import Examples, Table, padded_batches
 from fairseq_negsum.text.sentences import real_sentences
 
@@ -22,7 +22,7 @@ class Entailment:
         if len(labels) != 1:
             raise NegsumError(f"{name}: it has no label 'entailment', so it is not a model for inference")
         self._label, self._tokenizer, self._device = labels[0], load_tokenizer(name), device
-        self._model = from_pretrained("AutoModelForSequenceClassification", name, dtype=torch.float32).to(device).eval()
+        self._model = load_model("AutoModelForSequenceClassification", name).to(device).eval()
         self._limit = min(self._tokenizer.model_max_length, config.max_position_embeddings)
         self._known: dict[tuple[str, str], float] = {}
         self.signature = f"entailment:{public_name(name)}|unit:sentence"

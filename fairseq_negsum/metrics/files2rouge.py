@@ -9,8 +9,10 @@ from pathlib import Path
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.metrics.base import Examples
+from fairseq_negsum.metrics.examples import plain_summary
 from fairseq_negsum.metrics.results import Score, Scores
 from fairseq_negsum.metrics.rouge_metric import warn_of_other_scripts
+from fairseq_negsum.text.turns import fold_spaces
 
 _LINE = re.compile(r"ROUGE-([12L]) Average_([RPF]): ([\d.]+) \(95%-conf\.int\. ([\d.]+) - ([\d.]+)\)")
 
@@ -24,8 +26,10 @@ def run_files2rouge(hypotheses: Sequence[str], examples: Examples) -> Scores:
     warn_of_other_scripts(hypotheses, "summaries")
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, name) for name in ("references.txt", "summaries.txt")]
+        # It refuses an empty line, so each side gets a word for that which the other does not hold.
         for path, texts in zip(paths, ([own[0] for own in examples.references], hypotheses), strict=True):
-            path.write_text("".join(" ".join(text.split()) + "\n" for text in texts), encoding="utf-8")
+            lines = (fold_spaces(plain_summary(text)) or f"empty0{path.stem}" for text in texts)
+            path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
         run = subprocess.run([program, *paths], capture_output=True, text=True, errors="replace", check=False)
     found = {(n, kind): [100 * float(x) for x in values] for n, kind, *values in _LINE.findall(run.stdout)}
     if run.returncode != 0 or len(found) < 9:

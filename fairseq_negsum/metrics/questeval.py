@@ -13,13 +13,14 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from fairseq_negsum.base.hub import from_pretrained, load_tokenizer, public_name
+from fairseq_negsum.base.hub import load_model, load_tokenizer, public_name
 from fairseq_negsum.base.requirements import require_spacy_model, spacy_pipeline
 from fairseq_negsum.metrics.base import Examples, Table, harmonic_mean, padded_batches
 
 logger = logging.getLogger(__name__)
 
 _LIMIT = 512
+_AROUND_THE_TEXT = 96  # Tokens for a prompt's own words, a question and an answer.
 
 
 @dataclass(frozen=True)
@@ -45,17 +46,27 @@ _INSTRUCTIONS = (
 
 class TextToText:
     def __init__(self, name: str, device: torch.device) -> None:
-        self._model = from_pretrained("AutoModelForSeq2SeqLM", name, dtype=torch.float32).to(device).eval()
+        self._model = load_model("AutoModelForSeq2SeqLM", name).to(device).eval()
         self._tokenizer, self._device, self._warned = load_tokenizer(name), device, False
+
+    def beginning(self, text: str) -> str:
+        """As much as every prompt has room for."""
+        room = _LIMIT - _AROUND_THE_TEXT
+        offsets = self._tokenizer(text[:20_000], add_special_tokens=False, return_offsets_mapping=True)[
+            "offset_mapping"
+        ]
+        if len(offsets) <= room:
+            return text[:20_000]
+        if not self._warned:
+            self._warned = True
+            logger.warning("QuestEval reads only the first %d tokens of a longer text", room)
+        return text[: offsets[room][0] + 1].rpartition(" ")[0] or text[: offsets[room][0]]
 
     @torch.inference_mode()
     def __call__(self, prompts: Sequence[str], watched: str, tokens: int, title: str) -> list[tuple[str, float]]:
         """Each greedy output, and the probability that it starts as `watched` does."""
         unique = sorted(set(prompts))
         ids = self._tokenizer(unique, truncation=True, max_length=_LIMIT)["input_ids"] if unique else []
-        if not self._warned and any(len(row) == _LIMIT for row in ids):
-            self._warned = True
-            logger.warning("QuestEval's models read only the first %d tokens of a longer source", _LIMIT)
         first = self._tokenizer(watched)["input_ids"][0]
         options = {"num_beams": 1, "do_sample": False, "output_logits": True, "return_dict_in_generate": True}
         results = {}
@@ -89,10 +100,7 @@ class QuestEval:
 
     def measure(self, hypotheses: Sequence[str], examples: Examples) -> dict[str, Table]:
         assert examples.sources is not None
-        # A literal </s> would be taken for the separator of the prompts.
-        summaries, sources = (
-            [" ".join(t.replace("</s>", "< /s>").split()) for t in x] for x in (hypotheses, examples.sources)
-        )
+        summaries, sources = (list(map(self._seen, texts)) for texts in (hypotheses, examples.sources))
         pairs = list(zip(summaries, sources, strict=True))
         self._ask([*summaries, *sources])
         unweighted = list(
@@ -113,6 +121,10 @@ class QuestEval:
             rows.append((precision, recall, harmonic_mean(precision, recall)))
         return {"questeval": np.array(rows)}
 
+    def _seen(self, text: str) -> str:
+        """What the prompts hold of it, and so where answers may come from. A literal </s> would be their separator."""
+        return self._models[self._answerer.model].beginning(" ".join(text.replace("</s>", "< /s>").split()))
+
     def _ask(self, texts: Sequence[str]) -> None:
         new = sorted(set(texts) - self._questions.keys())
         wanted = [(Question("", answer), text) for text in new for answer in answers_in(text)]
@@ -129,7 +141,7 @@ class QuestEval:
 
 def answers_in(text: str) -> list[str]:
     """Its named entities and noun phrases, without pronouns."""
-    doc = spacy_pipeline()(text[:20_000])  # Far more than the models read.
+    doc = spacy_pipeline()(text)
     spans = [*doc.ents, *(chunk for chunk in doc.noun_chunks if chunk.root.pos_ in ("NOUN", "PROPN"))]
     return list(dict.fromkeys(span.text for span in spans))
 

@@ -11,6 +11,7 @@ from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.version import __version__
 from fairseq_negsum.metrics.base import Examples, Metric, Table
+from fairseq_negsum.metrics.examples import Order, References, Texts, plain_summary
 from fairseq_negsum.metrics.results import Score, Scores
 from fairseq_negsum.metrics.rouge import TOKENIZERS
 from fairseq_negsum.metrics.rouge_metric import Rouge
@@ -21,7 +22,7 @@ NEED_SOURCES = ("entailment", "questeval")
 
 
 class ScoringOptions(TypedDict, total=False):
-    sources: Sequence[str] | None
+    sources: Texts | None
     metrics: Sequence[str]
     models: Mapping[str, str]
     tokenizer: Literal["rouge", "unicode"]
@@ -30,10 +31,10 @@ class ScoringOptions(TypedDict, total=False):
     device: str | None
 
 
-def score(
-    hypotheses: Sequence[str], references: Sequence[str | Sequence[str]], **options: Unpack[ScoringOptions]
-) -> Scores:
-    """Each reference is a text or a list of texts. The options are those of `negsum score`:
+def score(hypotheses: Texts, references: References, **options: Unpack[ScoringOptions]) -> Scores:
+    """Each reference is a text or a list of texts. Dictionaries are matched by their keys.
+
+    The options are those of `negsum score`:
 
     sources: the dialogues or articles, for entailment and QuestEval.
     metrics: of "rouge" (the default), "bertscore", "entailment" and "questeval".
@@ -41,7 +42,8 @@ def score(
     tokenizer: "unicode" for other scripts than Latin.
     best_reference: of several references, ROUGE takes the best instead of pooling them.
     """
-    return Scorer(references, [hypotheses], **options).scores([hypotheses])
+    scorer = Scorer(references, [hypotheses], **options)
+    return scorer.scores(scorer.runs)
 
 
 class Scorer:
@@ -49,10 +51,10 @@ class Scorer:
 
     def __init__(
         self,
-        references: Sequence[str | Sequence[str]],
-        runs: Iterable[Sequence[str]],
+        references: References,
+        runs: Iterable[Texts],
         *,
-        sources: Sequence[str] | None = None,
+        sources: Texts | None = None,
         metrics: Sequence[str] = ("rouge",),
         models: Mapping[str, str] | None = None,
         tokenizer: str = "rouge",
@@ -61,19 +63,11 @@ class Scorer:
         device: str | None = None,
     ) -> None:
         names, models = list(dict.fromkeys([metrics] if isinstance(metrics, str) else metrics)), models or {}
-        lists = [[own] if isinstance(own, str) else list(own) for own in references]
-        if isinstance(references, str) or not lists or not all(lists):
-            raise NegsumError("references must be a list with one or more texts for each example")
-        for what, texts in (
-            *(("hypotheses", run) for run in runs),
-            *([] if sources is None else [("sources", sources)]),
-        ):
-            if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
-                raise NegsumError(f"{what} must be a list of texts")
-            if len(texts) != len(lists):
-                raise NegsumError(f"there are {len(texts):,} {what}, but {len(lists):,} references")
+        order = Order(references)
+        self.runs = [list(map(plain_summary, order.texts("hypotheses", run))) for run in runs]
         _check_choices(names, models, tokenizer, sources is not None)
-        self._examples, self.seed = Examples(lists, sources), seed
+        lists = order.references
+        self._examples, self.seed = Examples(lists, None if sources is None else order.texts("sources", sources)), seed
         self._metrics = [
             Rouge(tokenizer, best_reference) if name == "rouge" else _load(name, models.get(name), device)
             for name in names

@@ -5,6 +5,7 @@ import numpy as np
 from fairseq_negsum.metrics.base import Table
 
 RESAMPLES = 1000
+_FEW = 30
 
 
 def _resampled_means(values: Table, seed: int) -> Table:
@@ -19,11 +20,30 @@ def bootstrap_interval(values: Table, seed: int) -> Table:
 
 
 def paired_bootstrap(first: Table, second: Table, seed: int) -> Table:
-    """For each column, the two-sided p-value of the hypothesis that the two means are equal."""
+    """For each column, the two-sided p-value of the hypothesis that the two means are equal.
+
+    Where the two differ on only a few examples, the bootstrap is too sure of itself: on one, it is always certain.
+    There, the p-value is at least that of a test that flips the differences' signs.
+    """
     differences = second - first
     observed = differences.mean(axis=0)
     as_large = np.abs(_resampled_means(differences, seed) - observed) >= np.abs(observed) - 1e-12
-    return np.asarray((as_large.sum(axis=0) + 1) / (RESAMPLES + 1))
+    p_values = (as_large.sum(axis=0) + 1) / (RESAMPLES + 1)
+    differing = (column[np.abs(column) > 1e-12] for column in differences.reshape(len(first), -1).T)
+    least = [_sign_flip_test(own, seed) if len(own) < _FEW else 0.0 for own in differing]
+    return np.asarray(np.maximum(p_values, np.reshape(least, p_values.shape)))
+
+
+def _sign_flip_test(differences: Table, seed: int) -> float:
+    """Over all ways to flip them, or a sample of the ways where there are more than `RESAMPLES`."""
+    ways = 2 ** len(differences)
+    numbers = (
+        np.arange(ways)
+        if ways <= RESAMPLES
+        else np.append(0, np.random.RandomState(seed).randint(ways, size=RESAMPLES))
+    )
+    signs = 1 - 2 * (numbers[:, None] >> np.arange(len(differences)) & 1)
+    return float(np.mean(np.abs(signs @ differences) >= abs(differences.sum()) - 1e-12))
 
 
 def fleiss_kappa(counts: Table) -> float | None:

@@ -19,6 +19,8 @@ TITLES = {
     "entailment": "Entailment",
     "questeval": "QuestEval",
 }
+# With `;` or a tab as the separator, our quotes protect nothing, and a cell also starts after a line break.
+_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=(?:[^\S\t\r\n]|\")*[=+\-@＝＋－＠])|^(?=[\t\r])")
 _LATEX = {
     "\\": "textbackslash",
     "~": "textasciitilde",
@@ -53,12 +55,9 @@ def aligned(table: Sequence[Sequence[str]]) -> str:
 
 
 def spreadsheet(table: Iterable[Iterable[object]]) -> str:
-    """CSV in which no text can be taken for a formula."""
+    """CSV in which no text can be taken for a formula, also where it is opened with another separator."""
     text = io.StringIO()
-    safe = (
-        [f"'{c}" if isinstance(c, str) and re.match(r"\s*[=+\-@＝＋－＠]|[\t\r]", c) else c for c in row]
-        for row in table
-    )
+    safe = ([_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row] for row in table)
     csv.writer(text, lineterminator="\n").writerows(safe)
     return text.getvalue()
 
@@ -68,9 +67,13 @@ def _text(comparison: Compared) -> str:
 
 
 def _markdown(comparison: Compared) -> str:
-    header, *body = ([re.sub(r"[\\`*_|<\[&]", r"\\\g<0>", cell) for cell in row] for row in rows(comparison))
+    header, *body = (
+        [re.sub(r"[\\`*_|<>\[\]&~$^@#]|(?<=\w):(?=\S)|(?<=www)\.", r"\\\g<0>", cell) for cell in row]
+        for row in rows(comparison)
+    )
+    signature = comparison.signature.replace("`", "")
     lines = (f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
-    return "\n".join([*lines, "", legend(comparison).replace("*", r"\*"), "", f"`{comparison.signature}`"])
+    return "\n".join([*lines, "", legend(comparison).replace("*", r"\*"), "", f"`{signature}`"])
 
 
 def _latex(comparison: Compared) -> str:

@@ -26,6 +26,6 @@ def best_lead(split: DocumentSplit) -> int:
 
     def rouge1(count: int) -> float:
         leads = islice(baseline(split, sentences=False, count=count), _TUNING_ARTICLES)
-        return float(np.mean([score_pair(lead, record["summary"])["rouge1"].f for record, lead in leads]))
+        return float(np.mean([score_pair(lead, *split.references(n))["rouge1"].f for n, (_, lead) in enumerate(leads)]))
 
     return max(range(1, 13), key=rouge1)

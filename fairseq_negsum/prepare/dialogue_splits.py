@@ -12,6 +12,7 @@ from tqdm import tqdm
 from fairseq_negsum.base.workers import chunked, parallel_map
 from fairseq_negsum.cues.base import Cue, negatives
 from fairseq_negsum.prepare.binaries import Encoder, write_binary
+from fairseq_negsum.readers.references import summary_fields
 from fairseq_negsum.text.turns import Dialogue, fold_spaces, source_text
 from fairseq_negsum.text.vocabulary import Vocabulary
 
@@ -31,7 +32,9 @@ class SplitWriter:
         records = f"{self.split}.jsonl"
         with (self.folder / records).open("w", encoding="utf-8") as file:
             for dialogue in dialogues:
-                file.write(json.dumps(asdict(dialogue), ensure_ascii=False) + "\n")
+                line: dict[str, object] = {"id": dialogue.id, "turns": list(map(asdict, dialogue.turns))}
+                line |= summary_fields(dialogue.summary, dialogue.other_summaries)
+                file.write(json.dumps(line, ensure_ascii=False) + "\n")
         sources, targets = self._encoder(), Encoder(self.vocabulary, self.limit)
         source = self._write("source", sources(source_text(dialogue.turns) for dialogue in dialogues))
         target = None
@@ -39,6 +42,7 @@ class SplitWriter:
             target = self._write("target", targets(fold_spaces(dialogue.summary) for dialogue in dialogues))
         return {
             "examples": len(dialogues),
+            "references": sum(bool(dialogue.summary) + len(dialogue.other_summaries) for dialogue in dialogues),
             "records": records,
             "source": source,
             "target": target,

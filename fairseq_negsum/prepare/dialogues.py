@@ -4,12 +4,11 @@ import logging
 import os
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.base.manifest import write_manifest
+from fairseq_negsum.base.manifest import is_edited, write_manifest
 from fairseq_negsum.base.staging import staged_folder
 from fairseq_negsum.cues import Cue
 from fairseq_negsum.plugin.data.dialogue_folder import FORMAT_VERSION, KIND, PRETRAINED_FILE, DialogueFolder
@@ -17,12 +16,10 @@ from fairseq_negsum.prepare.convert import gpt2_bpe
 from fairseq_negsum.prepare.convert.from_fairseq import find_checkpoint, read_fairseq_bart
 from fairseq_negsum.prepare.convert.from_huggingface import read_huggingface_bart
 from fairseq_negsum.prepare.convert.pretrained import write_checkpoint
+from fairseq_negsum.prepare.dialogue_corpus import Split
 from fairseq_negsum.prepare.dialogue_splits import SplitWriter
-from fairseq_negsum.prepare.overlap import Overlap, hold_out
-from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.records import read_dialogues
-from fairseq_negsum.readers.sources import display_name
-from fairseq_negsum.text.turns import Dialogue, fold_spaces, source_text
+from fairseq_negsum.text.turns import fold_spaces
 from fairseq_negsum.text.vocabulary import Vocabulary
 from fairseq_negsum.text.vocabulary.pretrained import PretrainedVocabulary
 from fairseq_negsum.text.vocabulary.trained import SentencePieceVocabulary
@@ -30,42 +27,6 @@ from fairseq_negsum.text.vocabulary.trained import SentencePieceVocabulary
 logger = logging.getLogger(__name__)
 
 _LIMIT_FROM_SCRATCH = 1024  # fairseq's default number of positions.
-
-
-@dataclass(frozen=True)
-class Split:
-    dialogues: list[Dialogue]
-    skipped: dict[str, list[str]]
-    """The ids that were left out, by reason."""
-
-
-def read_splits(
-    paths: Mapping[str, str], limits: Mapping[str, int | None], fields: Fields, share: float | None, seed: int
-) -> dict[str, Split]:
-    """With `share`, each split that has a limit's entry but no path is held out of train."""
-    splits = {name: _read_split(name, path, limits[name], fields) for name, path in paths.items()}
-    if share:
-        missing, skipped = [name for name in limits if name not in splits], splits["train"].skipped
-        for name, own in hold_out(splits["train"].dialogues, missing, share, seed).items():
-            splits[name] = Split(own[: limits[name]], skipped if name == "train" else {})
-    return splits
-
-
-def _read_split(name: str, path: str, limit: int | None, fields: Fields) -> Split:
-    """A test split with no summary at all is kept, for decoding."""
-    records = read_dialogues(path, fields, need_summaries=name != "test", split=name)[:limit]
-    labelled = name != "test" or any(dialogue.summary for dialogue in records)
-    split = Split([], {})
-    for dialogue in records:
-        if dialogue.is_empty:
-            split.skipped.setdefault("empty dialogue", []).append(dialogue.id)
-        elif labelled and not dialogue.summary:
-            split.skipped.setdefault("empty summary", []).append(dialogue.id)
-        else:
-            split.dialogues.append(dialogue)
-    if not split.dialogues:
-        raise NegsumError(f"{display_name(path)}: every record has an {' or an '.join(split.skipped)}")
-    return split
 
 
 def prepare_dialogues(
@@ -81,11 +42,6 @@ def prepare_dialogues(
 
     Returns the manifest's content.
     """
-    overlap = Overlap()
-    for name, split in splits.items():
-        for dialogue in split.dialogues:
-            overlap.add(name, dialogue.id, source_text(dialogue.turns))
-    overlap.warn()
     with staged_folder(out, KIND) as folder:
         if isinstance(model, str):
             vocabulary, limit, pretrained = _convert(model, folder)
@@ -119,8 +75,9 @@ def add_cues(path: Path, cues: Sequence[Cue], workers: int) -> dict[str, Any]:
         if cue.name in entry["negatives"]
         for suffix in ("bin", "idx")
     }
-    with staged_folder(path, KIND) as folder:
-        for name in manifest["files"].keys() - redone:
+    kept = manifest["files"].keys() - redone
+    with staged_folder(path, KIND, manifest["files"]) as folder:
+        for name in kept:
             _link_or_copy(prepared.file(name), folder / name)
         for name, entry in manifest["splits"].items():
             dialogues = read_dialogues(str(prepared.file(entry["records"])))
@@ -130,7 +87,7 @@ def add_cues(path: Path, cues: Sequence[Cue], workers: int) -> dict[str, Any]:
             for cue in cues:
                 writer.add_negatives(entry, dialogues, cue, workers)
         manifest["cues"] |= {cue.name: asdict(cue.options) for cue in cues}
-        write_manifest(folder, KIND, FORMAT_VERSION, manifest)
+        write_manifest(folder, KIND, FORMAT_VERSION, manifest, [n for n in kept if is_edited(path, manifest, n)])
     return manifest
 
 

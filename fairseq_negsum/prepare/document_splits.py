@@ -3,7 +3,8 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,29 +15,37 @@ from tqdm import tqdm
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.prepare.document_blocks import Built
+from fairseq_negsum.prepare.overlap import IN_OTHER_SPLIT
+from fairseq_negsum.readers.references import summary_fields
 
 logger = logging.getLogger(__name__)
 
 
-def write_split(folder: Path, split: str, blocks: Iterable[list[Built]], total: int, labelled: bool) -> dict[str, Any]:
+def write_split(
+    folder: Path, split: str, blocks: Iterable[list[Built]], total: int, labelled: bool, left_out: Container[int]
+) -> dict[str, Any]:
     """Returns the split's entry in the manifest."""
     columns = {name: folder / f"{split}.{name}" for name in ("tokens", "graphs")}
     builders = {name: MMapIndexedDatasetBuilder(f"{path}.bin", np.int32) for name, path in columns.items()}
     counts: Counter[str] = Counter()
     skipped: dict[str, list[str]] = {}
-    offsets, reused = [0], 0
+    offsets, reused, positions = [0], 0, count()
     with (
         (folder / f"{split}.jsonl").open("wb") as records,
         tqdm(total=total, desc=split, unit=" articles", delay=0.5, smoothing=0.05) as progress,
     ):
         for block in blocks:
             for built in block:
-                record, graph = built.record, built.graph
+                record, graph = built.record, IN_OTHER_SPLIT if next(positions) in left_out else built.graph
                 reused += built.from_store
                 if isinstance(graph, str) or (labelled and not record.summary):
                     skipped.setdefault(graph if isinstance(graph, str) else "empty summary", []).append(record.id)
                     continue
-                line = {"id": record.id, "article": record.text, "summary": record.summary or ""}
+                line = {
+                    "id": record.id,
+                    "article": record.text,
+                    **summary_fields(record.summary or "", record.other_summaries),
+                }
                 offsets.append(offsets[-1] + records.write(json.dumps(line, ensure_ascii=False).encode() + b"\n"))
                 builders["tokens"].add_item(torch.from_numpy(graph.tokens))
                 builders["graphs"].add_item(torch.from_numpy(graph.packed()))

@@ -55,11 +55,13 @@ class Corpus:
 class Survey:
     articles: Counter[str]
     summaries: Counter[str]
+    left_out: set[int]
+    """The positions in train of articles that stand in another split."""
 
 
-def survey(corpus: Corpus) -> Survey:
+def survey(corpus: Corpus, keep_overlap: bool) -> Survey:
     """A quick pass, so that a fault in the last file shows before hours of annotation."""
-    found, overlap, matched, last_id = Survey(Counter(), Counter()), Overlap(), 0, ""
+    found, overlap, matched, last_id = Survey(Counter(), Counter(), set()), Overlap(), 0, ""
     for split, paths in corpus.paths.items():
         for path in paths:
             if path == "-" or (Path(path).exists() and not Path(path).is_file() and not Path(path).is_dir()):
@@ -74,7 +76,7 @@ def survey(corpus: Corpus) -> Survey:
         if not found.summaries[split] and (split != "test" or corpus.fields.summary):
             require_summaries(paths[0], corpus.fields, split)
             raise NegsumError(f"{paths[0]}: every summary in it is empty")
-    overlap.warn()
+    found.left_out.update(overlap.settle(keep_overlap))
     corpus.index.require_any(matched, last_id)
     if corpus.index.paths and (missing := found.articles.total() - matched):
         logger.warning("%d articles have no annotation among --annotations, and get the built-in one", missing)
@@ -114,6 +116,7 @@ def prepare_documents(
         for split in corpus.paths:
             count = found.articles[split]
             own = islice(blocks, -(-count // BLOCK))
-            manifest["splits"][split] = write_split(folder, split, own, count, found.summaries[split] > 0)
+            left_out = found.left_out if split == "train" else ()
+            manifest["splits"][split] = write_split(folder, split, own, count, found.summaries[split] > 0, left_out)
         write_manifest(folder, KIND, FORMAT_VERSION, manifest)
     return manifest

@@ -1,5 +1,6 @@
 """`negsum export`: checkpoints to a model folder."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -7,14 +8,15 @@ from types import SimpleNamespace
 from typing import Any
 
 import torch
+from fairseq.dataclass.configs import GenerationConfig
 from fairseq.models import ARCH_MODEL_NAME_REGISTRY
 from safetensors import SafetensorError
 
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.hub import public_name
-from fairseq_negsum.base.manifest import MODEL_KIND, write_manifest
+from fairseq_negsum.base.manifest import MODEL_KIND, own_manifest, write_manifest
 from fairseq_negsum.base.requirements import require_ctranslate2
-from fairseq_negsum.base.staging import staged_folder
+from fairseq_negsum.base.staging import require_outside, staged_folder
 from fairseq_negsum.extractor.encoder_spec import TOKENIZER_FILE
 from fairseq_negsum.extractor.text_encoder import TextEncoder
 from fairseq_negsum.inference import fast_bart
@@ -46,6 +48,7 @@ class Request:
 
 
 def export(request: Request, out: Path) -> None:
+    require_outside(out, request.checkpoints)
     with staged_folder(out, MODEL_KIND) as folder:
         state = _averaged(request.checkpoints)
         arch = checkpoint.architecture(checkpoint.model_settings(state))
@@ -55,6 +58,11 @@ def export(request: Request, out: Path) -> None:
                 "fairseq. Use fairseq-generate or fairseq-interactive"
             )
         card = write(state, folder, request)
+        if (earlier := own_manifest(out, MODEL_KIND)) and earlier.get("model") != card.kind:
+            raise NegsumError(
+                f"--out {out}: it holds another kind of model ({earlier.get('model')}, not {card.kind}), so it is left "
+                "as it is. Choose a new or empty folder"
+            )
         (folder / "README.md").write_text(card.text(state, len(request.checkpoints), request.notes), encoding="utf-8")
         write_manifest(folder, MODEL_KIND, FORMAT_VERSION, {"model": card.kind})
 
@@ -63,9 +71,12 @@ def _write_bart(state: dict[str, Any], folder: Path, request: Request) -> Card:
     request.options.require_among(Abstractive.options, Abstractive.name)
     if not request.with_encoder:
         raise NegsumError("--without-encoder applies to an extractor only")
-    least = min(3, request.options.max_len or 3)
-    decoding: dict[str, Any] = {"beam": 4, "lenpen": 1.0, "min_len": least, "max_len": 100, "no_repeat_ngram_size": 3}
+    decoding: dict[str, Any] = {"beam": 4, "lenpen": 1.0, "min_len": 3, "max_len": 100, "no_repeat_ngram_size": 3}
+    if validation := _validation_settings(state):
+        search = GenerationConfig(**json.loads(validation["eval_rouge_args"]))
+        decoding = {name: getattr(search, "max_len_b" if name == "max_len" else name) for name in decoding}
     decoding |= request.options.given()
+    decoding["min_len"] = min(decoding["min_len"], decoding["max_len"])
     try:
         write_huggingface_bart(bart_of_state(state, request.checkpoints[0]), folder, Options(**decoding))
     except SafetensorError as error:
@@ -93,7 +104,11 @@ def _write_extractor(state: dict[str, Any], folder: Path, request: Request) -> C
         torch.nn.Module.load_state_dict(network, state["model"])
     except RuntimeError as error:
         raise NegsumError(f"{path}: its weights do not fit its settings ({first_line(error)})") from error
-    model = ExtractorModel(spec, network, {"grammatical": True, "trigram_blocking": True} | request.options.given())
+    validation, given = _validation_settings(state), request.options.given()
+    decoding: dict[str, Any] = {"grammatical": True, "trigram_blocking": not validation.get("no_trigram_blocking")}
+    if not given.keys() & (lengths := ("max_words", "max_edus")):
+        decoding |= {name: validation[name] for name in lengths if validation.get(name)}
+    model = ExtractorModel(spec, network, decoding | given)
     write_extractor(model, folder, request.with_encoder)
     about = (
         "A graph attention network that picks an English article's best clauses. It copies the article's own words, "
@@ -103,6 +118,12 @@ def _write_extractor(state: dict[str, Any], folder: Path, request: Request) -> C
 
 
 _WRITERS = {"bart": _write_bart, edu_gat.NAME: _write_extractor}
+
+
+def _validation_settings(state: dict[str, Any]) -> dict[str, Any]:
+    """The task's, if validation decoded. The model is then to decode as it did when it was chosen."""
+    task = (state.get("cfg") or {}).get("task")
+    return task if isinstance(task, dict) and task.get("eval_rouge") else {}
 
 
 def _averaged(paths: Sequence[Path]) -> dict[str, Any]:

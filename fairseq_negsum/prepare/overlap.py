@@ -2,13 +2,14 @@
 
 import hashlib
 import logging
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.text.turns import Dialogue, source_text
 
 logger = logging.getLogger(__name__)
+
+IN_OTHER_SPLIT = "also in the validation or test split"
 
 
 def source_key(text: str) -> int:
@@ -18,20 +19,29 @@ def source_key(text: str) -> int:
 
 class Overlap:
     def __init__(self) -> None:
-        self._first_split: dict[int, str] = {}
-        self._counts: Counter[tuple[str, str]] = Counter()
-        self._examples: dict[tuple[str, str], str] = {}
+        self._train: list[int | None] = []
+        self._others: dict[str, dict[int, str]] = {}
 
     def add(self, split: str, id_: str, text: str) -> None:
-        if text.strip() and (other := self._first_split.setdefault(source_key(text), split)) != split:
-            self._counts[split, other] += 1
-            self._examples.setdefault((split, other), id_)
+        key = source_key(text) if text.strip() else None
+        if split == "train":
+            self._train.append(key)
+        elif key is not None:
+            self._others.setdefault(split, {}).setdefault(key, id_)
 
-    def warn(self) -> None:
-        for (split, other), count in self._counts.items():
-            logger.warning(
-                "%d sources of %s also stand in %s (first: id %s)", count, split, other, self._examples[split, other]
-            )
+    def settle(self, keep: bool) -> set[int]:
+        """The positions that train is to lose. What stays in two splits gets a warning."""
+        earlier: dict[str, Container[int | None]] = {"train": set(self._train)} if keep else {}
+        for split, own in self._others.items():
+            for other, keys in earlier.items():
+                if ids := [id_ for key, id_ in own.items() if key in keys]:
+                    logger.warning("%d sources of %s also stand in %s (first: id %s)", len(ids), split, other, ids[0])
+            earlier[split] = own
+        held_out = set().union(*self._others.values())
+        left_out = set() if keep else {number for number, key in enumerate(self._train) if key in held_out}
+        if len(left_out) == len(self._train):
+            raise NegsumError(f"every source of train is {IN_OTHER_SPLIT}. Give other files, or add --keep-overlap")
+        return left_out
 
 
 def hold_out(dialogues: Sequence[Dialogue], names: Sequence[str], share: float, seed: int) -> dict[str, list[Dialogue]]:

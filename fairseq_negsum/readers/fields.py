@@ -7,7 +7,7 @@ from fairseq_negsum.readers.row import field_names
 
 SUMMARY_FIELDS = (
     "summary", "highlights", "target", "reference", "abstract", "summaries", "references", "summary1",
-    "general_query_list",
+    "summary_1", "reference1", "reference_1", "general_query_list",
 )  # fmt: skip
 DIALOGUE_FIELDS = (
     "dialogue", "dialog", "conversation", "chat", "transcript", "turns", "utterances", "messages",
@@ -23,13 +23,14 @@ AUTHOR_FIELDS = ("author", "name", "user", "username")
 
 @dataclass(frozen=True)
 class Fields:
-    """The names that a file uses, where they are not the usual ones."""
+    """What a file uses, where that is not the usual."""
 
     text: str | None = None
     summary: str | None = None
     id: str | None = None
     speaker: str | None = None
     turn_separator: str | None = None
+    encoding: str | None = None
 
     def texts(self, prefer: str) -> Sequence[str]:
         first, second = (DIALOGUE_FIELDS, ARTICLE_FIELDS)[:: 1 if prefer == "dialogue" else -1]

@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.readers import limits
-from fairseq_negsum.readers.row import Row
+from fairseq_negsum.readers.row import Row, field_name
 
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*["}]|\s*\[\s*\]\s*$')
 _VISIBLE = re.compile(r"[^\s\ufeff]")
 _WRAPPERS = ("data", "rows", "records", "items", "examples", "dialogues", "conversations", "articles", "documents")
+_HELD_WHOLE = 2**20
+_LONG = object()
 
 
 class _Scanner:
@@ -38,14 +40,18 @@ class _Scanner:
             pass
         self.skip((len(self._text) if end < 0 else end) - self._position)
 
-    def value(self) -> object:
+    def value(self, most: int | None = None) -> object:
+        """`_LONG`, with nothing consumed, for one that does not end within `most` characters."""
         too_deep = f"{self._name}, line {self.line}: JSON nested too deeply (the limit is {limits.NESTING} levels)"
         while True:
             try:
                 value, end = json.JSONDecoder().raw_decode(self._text, self._position)
-                break
+                if end < len(self._text) or not isinstance(value, int | float) or not self._read_more():
+                    break
             except json.JSONDecodeError as error:
                 cut = error.msg.startswith("Unterminated") or "\n" not in self._text[error.pos :]
+                if cut and most is not None and len(self._text) - self._position > most:
+                    return _LONG
                 if not (cut and self._read_more()):
                     raise self.error(error.msg, error.pos) from error
             except RecursionError as error:
@@ -91,7 +97,10 @@ def json_rows(pieces: Iterator[str], name: str, expected: Sequence[str]) -> Iter
             continue
         place = f"{name}, line {scanner.line}"
         try:
-            row = _row(scanner.value(), place)
+            if (value := scanner.value(_HELD_WHOLE if start == "{" else None)) is _LONG:
+                yield from _long_object(scanner, name, place, expected)
+                continue
+            row = _row(value, place)
         except NegsumError as error:
             if not isinstance(error.__cause__, json.JSONDecodeError):
                 raise
@@ -100,23 +109,45 @@ def json_rows(pieces: Iterator[str], name: str, expected: Sequence[str]) -> Iter
             if scanner.peek() != "{":  # Not JSON Lines, so there is no telling where the next record starts.
                 return
             continue
-        wrapper = (
-            None if row.problem or row.find([name for name in expected if name != "source"]) else row.find(_WRAPPERS)
-        )
-        if wrapper is not None and isinstance(items := row.fields[wrapper], list):
+        if (wrapper := _wrapper(row, expected)) is not None and isinstance(items := row.fields[wrapper], list):
             yield from (_row(item, f"{name}, record {n}") for n, item in enumerate(items, 1))
         else:
             yield row
 
 
-def _items(scanner: _Scanner) -> Iterator[object]:
+def _wrapper(row: Row, expected: Sequence[str]) -> str | None:
+    return None if row.problem or row.find([name for name in expected if name != "source"]) else row.find(_WRAPPERS)
+
+
+def _long_object(scanner: _Scanner, name: str, place: str, expected: Sequence[str]) -> Iterator[Row]:
+    """A member at a time, so that the records of `{"data": [...]}` are streamed too."""
+    members: dict[str, object] = {}
+    is_wrapper = False
+    for key in _items(scanner, "}"):
+        if not isinstance(key, str) or scanner.peek() != ":":
+            raise scanner.error("Expecting a name and ':'")
+        scanner.skip(1)
+        if (
+            scanner.peek() == "["
+            and not is_wrapper
+            and _wrapper(Row.of(place, {**members, key: None}.items()), expected) == field_name(key)
+        ):
+            is_wrapper = True
+            yield from (_row(item, f"{name}, record {n}") for n, item in enumerate(_items(scanner), 1))
+        else:
+            members[key] = scanner.value()
+    if not is_wrapper:
+        yield _row(members, place)
+
+
+def _items(scanner: _Scanner, end: str = "]") -> Iterator[object]:
     scanner.skip(1)
-    while scanner.peek() != "]":
+    while scanner.peek() != end:
         yield scanner.value()
         if scanner.peek() == ",":
             scanner.skip(1)
-        elif scanner.peek() != "]":
-            raise scanner.error("Expecting ',' or ']'")
+        elif scanner.peek() != end:
+            raise scanner.error(f"Expecting ',' or '{end}'")
     scanner.skip(1)
 
 

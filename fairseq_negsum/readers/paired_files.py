@@ -2,17 +2,22 @@
 
 import glob
 import logging
+import reprlib
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from rapidfuzz.distance import LCSseq
+
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.terminal import visible
 from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.records import read_records
 from fairseq_negsum.readers.summaries import Summaries, in_order_of, read_hypotheses, read_references
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.text.turns import source_text
+from fairseq_negsum.text.words import WORD
 
 logger = logging.getLogger(__name__)
 
@@ -30,12 +35,28 @@ class PairedFiles:
         self.references, self.ids = lists[:limit], (self._first.ids or list(map(str, range(len(lists)))))[:limit]
 
     def hypotheses(self, path: str) -> list[str]:
-        summaries = read_hypotheses(path, self._field, self._fields.id)
+        summaries = read_hypotheses(path, self._field, self._fields)
         _warn_of_empty(summaries.file, summaries.texts)
         texts = in_order_of(self._first, summaries, summaries.texts)
+        self._require_own(summaries)
         if texts == self._first.texts:
             logger.warning("%s: every summary equals its reference. Is --hypothesis-field needed?", summaries.file)
         return texts[: self._limit]
+
+    def _require_own(self, summaries: Summaries) -> None:
+        """Where a system's file repeats an example's reference or source, one of the two must be this example's."""
+        echoes = in_order_of(self._first, summaries, summaries.echoes or [])
+        for number, (echo, references) in enumerate(zip(echoes, self.references, strict=False)):
+            if echo.reference is not None and any(_agree(echo.reference, own) for own in references):
+                continue
+            sources = self.sources if echo.source is not None else None
+            if (echo.reference is None and sources is None) or (sources and _agree(echo.source or "", sources[number])):
+                continue
+            what, text = ("source", echo.source) if echo.reference is None else ("reference", echo.reference)
+            raise NegsumError(
+                f"{summaries.file}: its {what} for example {self.ids[number]}, {reprlib.repr(text)}, is not that of "
+                f"{self._first.file}. Was it decoded from another split, or in another order?"
+            )
 
     def systems(self, named: Sequence[str]) -> dict[str, list[list[str]]]:
         """Each is FILE, NAME=FILE, or several runs as NAME=FILE,FILE or a pattern."""
@@ -69,6 +90,12 @@ def _system(argument: str) -> tuple[str, list[str]]:
     patterns = [files] if Path(files).exists() else files.split(",")
     paths = [path for p in patterns for path in ([p] if Path(p).exists() else sorted(glob.glob(p)) or [p])]  # noqa: PTH207
     return name or Path(paths[0]).stem, paths
+
+
+def _agree(first: str, second: str) -> bool:
+    """But for case, punctuation, a few characters that a vocabulary lacks, and a cut."""
+    shorter, longer = sorted(("".join(WORD.findall(visible(text).lower())) for text in (first, second)), key=len)
+    return LCSseq.similarity(shorter, longer) >= 0.9 * len(shorter)
 
 
 def _warn_of_empty(file: str, texts: list[str]) -> None:

@@ -1,15 +1,12 @@
 """Rows to records. Every command reads through this."""
 
-import ast
-import json
 import logging
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.readers import limits
 from fairseq_negsum.readers.chats import export_turns
 from fairseq_negsum.readers.fields import (
     ARTICLE_FIELDS,
@@ -22,7 +19,8 @@ from fairseq_negsum.readers.fields import (
     Fields,
 )
 from fairseq_negsum.readers.messages import CONVERSATION, group_messages
-from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names
+from fairseq_negsum.readers.references import summary_texts
+from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names, unserialized
 from fairseq_negsum.readers.rows import read_rows
 from fairseq_negsum.readers.sources import display_name
 from fairseq_negsum.text.chat_lines import chat_turns
@@ -46,7 +44,9 @@ def try_records(
 ) -> Iterator[Record | Failure]:
     """`prefer` says which field counts where a row has both kinds, and `split` which member of an archive."""
     texts = fields.texts(prefer)
-    for position, rows in enumerate(group_messages(read_rows(path, fields.expected, split), fields, texts)):
+    for position, rows in enumerate(
+        group_messages(read_rows(path, fields.expected, split, fields.encoding), fields, texts)
+    ):
         try:
             yield build_record(rows, position, fields, texts)
         except NegsumError as error:
@@ -61,7 +61,7 @@ def text_record(text: str, position: int) -> Record:
 
 def require_summaries(path: str, fields: Fields, split: str | None) -> None:
     """Explains why a file's records came without a field for summaries."""
-    row = next(read_rows(path, fields.expected, split), None)
+    row = next(read_rows(path, fields.expected, split, fields.encoding), None)
     if row is None or row.is_bare or path.endswith(".source"):
         raise NegsumError(
             f"{display_name(path)}: this is plain text, which holds no summaries. Use a corpus with a field "
@@ -70,25 +70,13 @@ def require_summaries(path: str, fields: Fields, split: str | None) -> None:
     row.require(field_names(fields.summary, SUMMARY_FIELDS), "--summary-field")
 
 
-def summary_texts(row: Row, name: str) -> list[str]:
-    """One or more. A list under a plural name holds several summaries, and any other list one summary's sentences."""
-    value = row.fields[name]
-    if name == "general_query_list" and isinstance(value, list):  # QMSum's summary is the first answer.
-        answer = value[0].get("answer") if value and isinstance(value[0], dict) else None
-        return [Row(row.place, {"answer": answer}).text("answer").strip()]
-    if name == "summary1":  # As in DialogSum's test split.
-        return [row.text(other).strip() for other in row.fields if re.fullmatch(r"summary\d", other)]
-    texts = [text.strip() for text in row.texts(name)]
-    return (texts or [""]) if name in ("summaries", "references") else ["\n".join(texts)]
-
-
 def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequence[str]) -> Record:
     row = rows[0]
     name = "text" if row.is_bare else row.require(texts, "--text-field")
-    summary = None
+    summaries: list[str] = []
     for other in rows:
-        if not summary and (found := other.find(field_names(fields.summary, SUMMARY_FIELDS))):
-            summary = summary_texts(other, found)[0]
+        if not any(summaries) and (found := other.find(field_names(fields.summary, SUMMARY_FIELDS))):
+            summaries = summary_texts(other, found, alone=fields.summary is not None)
     if fields.id and not row.is_bare:
         row.require(field_names(fields.id, ()), "--id-field")
     id_ = row.id(
@@ -99,7 +87,8 @@ def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequ
     value, turns = row.fields[name], None
     if not row.is_bare:
         _check_choice(row, name, fields)
-        row = replace(row, fields={**row.fields, name: (value := _unserialized(value))})
+        row = replace(row, fields={**row.fields, name: (value := unserialized(value))})
+    limits.check_text(sum(_characters(own.fields.get(name)) for own in rows), row.place)
     if CONVERSATION in row.fields:
         turns = _said(_turn(message, fields, texts) for message in rows)
     elif isinstance(value, list) and not all(isinstance(item, str) for item in value):
@@ -114,26 +103,26 @@ def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequ
     if turns is not None:
         text, kind = source_text(turns), "dialogue"
     converted = row.is_converted or isinstance(value, list) or turns is not None
-    return Record(id_ or str(position), row.place, text, summary, kind, turns, converted)
+    summary = summaries[0] if summaries else None
+    return Record(id_ or str(position), row.place, text, summary, kind, turns, converted, tuple(summaries[1:]))
+
+
+def _characters(value: object) -> int:
+    if isinstance(value, dict):
+        return _characters(
+            value.get(next((name for name in value if str(name).lower() in (*SAID_FIELDS, "value")), ""))
+        )
+    return sum(map(_characters, value)) if isinstance(value, list) else len(value) if isinstance(value, str) else 0
 
 
 def _check_choice(row: Row, name: str, fields: Fields) -> None:
     value = row.fields[name]
-    if fields.speaker and isinstance(value, str) and _unserialized(value) is value:
+    if fields.speaker and isinstance(value, str) and unserialized(value) is value:
         row.require(field_names(fields.speaker, ()), "--speaker-field")
     if name == "source" and not fields.text and isinstance(value, str) and len(value.split()) < 4:
         for other, text in row.fields.items():  # Then `source` says where the text is from.
             if isinstance(text, str) and len(text.split()) > 10 and other not in SUMMARY_FIELDS:
                 raise NegsumError(f"{row.place}: is the text in 'source' or in {other!r}? Say so with --text-field")
-
-
-def _unserialized(value: object) -> object:
-    """A table's cell holds a list of turns as pandas or JSON spells it."""
-    if isinstance(value, str) and len(value) < 10**6 and re.match(r"\[\s*['\"{]", value) and value.endswith("]"):
-        for parse in (json.loads, ast.literal_eval):
-            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                return listed if isinstance(listed := parse(value), list) else value
-    return value
 
 
 @cache
@@ -175,4 +164,4 @@ def read_dialogues(
         raise NegsumError(f"{display_name(path)}: there is no dialogue in it")
     if (need_summaries or fields.summary) and all(record.summary is None for record in records):
         require_summaries(path, fields, split)
-    return [Dialogue(record.id, record.turns, record.summary or "") for record in records]
+    return [Dialogue(record.id, record.turns, record.summary or "", record.other_summaries) for record in records]

@@ -1,8 +1,11 @@
 """One record of any file, as named fields."""
 
+import ast
+import json
 import re
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from fairseq_negsum.base.errors import NegsumError
@@ -93,3 +96,12 @@ class Row:
         if isinstance(value, dict):  # As in "author": {"name": "Ann"}.
             return Row.of(self.place, value.items()).id(("name", "display_name", "username", "id"))
         return self.checked(str(value).strip()) or None
+
+
+def unserialized(value: object) -> object:
+    """A table's cell holds a list as pandas or JSON spells it."""
+    if isinstance(value, str) and len(value) < 10**6 and re.match(r"\[\s*['\"{]", value) and value.endswith("]"):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return listed if isinstance(listed := parse(value), list) else value
+    return value

@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.readers import markup, tables
+from fairseq_negsum.readers import limits, markup, tables
 from fairseq_negsum.readers.json_rows import JSON_START, json_rows
 from fairseq_negsum.readers.row import Row
 from fairseq_negsum.readers.sources import Source, open_source
@@ -22,7 +22,9 @@ _HIGHLIGHT = re.compile(r"^@highlight[ \t]*$", re.MULTILINE)
 _HTML_START = re.compile(r"\s*<(!doctype html|html[\s>])", re.IGNORECASE)
 
 
-def read_rows(path: str, expected: Sequence[str], split: str | None = None) -> Iterator[Row]:
+def read_rows(
+    path: str, expected: Sequence[str], split: str | None = None, encoding: str | None = None
+) -> Iterator[Row]:
     """A folder gives the rows of its files, in the order of their names. A file that fails ends with a broken row.
 
     `expected` holds the field names by which a table's header is known.
@@ -30,7 +32,7 @@ def read_rows(path: str, expected: Sequence[str], split: str | None = None) -> I
     for file in _files(Path(path)) if path != "-" and Path(path).is_dir() else [path]:
         try:
             with open_source(file, split) as source:
-                yield from _rows(source, file, expected)
+                yield from _rows(source, file, expected, encoding)
         except NegsumError as error:
             yield Row(file, {"id": Path(file).stem}, problem=error)
 
@@ -59,7 +61,7 @@ def _natural(name: str) -> str:
     )
 
 
-def _rows(source: Source, path: str, expected: Sequence[str]) -> Iterator[Row]:
+def _rows(source: Source, path: str, expected: Sequence[str], encoding: str | None) -> Iterator[Row]:
     name, suffix = source.name, source.suffix
     if suffix in _REFUSED.split():
         raise NegsumError(
@@ -73,14 +75,14 @@ def _rows(source: Source, path: str, expected: Sequence[str]) -> Iterator[Row]:
     if suffix == ".docx":
         return iter([replace(_whole_file(source, markup.docx_text(source)), is_converted=True)])
 
-    pieces, start = decode(source), ""
+    pieces, start = decode(source, encoding), ""
     while len(start) < 4096 and "\n" not in start.lstrip().removeprefix("[").lstrip().removeprefix("{").lstrip():
         if (piece := next(pieces, None)) is None:
             break
         start += piece
     pieces = chain([start], pieces)
     if suffix == ".source":
-        return _line_pairs(lines_of(pieces, name), name, re.sub(r"\.source(\.gz)?$", r".target\1", path))
+        return _line_pairs(lines_of(pieces, name), name, re.sub(r"\.source(\.gz)?$", r".target\1", path), encoding)
     if suffix in (".json", ".jsonl", ".ndjson") or JSON_START.match(start):
         return json_rows(pieces, name, expected)
     if suffix in (".csv", ".tsv") or tables.is_header(start.lstrip().partition("\n")[0], expected):
@@ -92,6 +94,7 @@ def _text_row(source: Source, text: str) -> Row:
     if source.suffix in (".html", ".htm", ".xhtml") or _HTML_START.match(text):
         return replace(_whole_file(source, markup.html_text(text, source.name)), is_converted=True)
     if source.suffix in (".md", ".markdown"):
+        limits.check_text(len(text), source.name)
         return replace(_whole_file(source, markup.markdown_text(text, source.name)), is_converted=True)
     if source.suffix == ".story":
         article, *highlights = _HIGHLIGHT.split(text)
@@ -105,13 +108,13 @@ def _whole_file(source: Source, text: str) -> Row:
     return Row(source.name, {"id": stem or None, "text": text}, is_bare=True)
 
 
-def _line_pairs(sources: Iterator[str], name: str, target: str) -> Iterator[Row]:
+def _line_pairs(sources: Iterator[str], name: str, target: str, encoding: str | None) -> Iterator[Row]:
     """fairseq's layout: one text a line, and where the `.target` file exists, its summary on the same line there."""
     if not Path(target).is_file():
         yield from (Row(f"{name}, line {n}", {"source": line.rstrip("\n")}) for n, line in enumerate(sources, 1))
         return
     with open_source(target) as second:
-        pairs = zip_longest(sources, lines_of(decode(second), target))
+        pairs = zip_longest(sources, lines_of(decode(second, encoding), target))
         for number, (text, summary) in enumerate(pairs, 1):
             if text is not None and summary is not None:
                 yield Row(f"{name}, line {number}", {"source": text.rstrip("\n"), "target": summary.rstrip("\n")})

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.readers.fields import SUMMARY_FIELDS, USUAL_FIELDS, Fields
+from fairseq_negsum.readers.fields import ARTICLE_FIELDS, DIALOGUE_FIELDS, SUMMARY_FIELDS, USUAL_FIELDS, Fields
 from fairseq_negsum.readers.messages import CONVERSATION, group_messages
-from fairseq_negsum.readers.records import build_record, summary_texts
+from fairseq_negsum.readers.records import build_record
+from fairseq_negsum.readers.references import summary_texts
 from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names
 from fairseq_negsum.readers.rows import read_rows
 from fairseq_negsum.readers.sources import display_name
@@ -23,10 +24,16 @@ _HYPOTHESIS_FIELDS = (
 )  # fmt: skip
 _HYPOTHESIS_LINE = re.compile(r"^D-(\d+)\t(?:-?(?:[\d.]+(?:e[-+]?\d+)?|inf|nan)(?:\t|$))?(.*)$", re.MULTILINE)
 _TARGET_LINE = re.compile(r"^T-(\d+)\t(.*)$", re.MULTILINE)
+_SOURCE_LINE = re.compile(r"^S-(\d+)\t(.*)$", re.MULTILINE)
 _FAIRSEQ_OUTPUT = re.compile(r"^[STHDP]-\d+\t|^\d{4}-\d\d-\d\d \S+ \| [A-Z]+ \| fairseq", re.MULTILINE)
 
 
 T = TypeVar("T")
+
+
+class Echo(NamedTuple):
+    source: str | None
+    reference: str | None
 
 
 @dataclass(frozen=True)
@@ -38,29 +45,36 @@ class Summaries:
     """None where the file has none. A single summary without one gets its position, as a record does."""
     records: list[Record] | None = None
     """Where the file is a corpus, with the sources."""
+    echoes: list["Echo"] | None = None
+    """What a system's file repeats of each example."""
 
     @property
     def texts(self) -> list[str]:
         return [own[0] for own in self.alternatives]
 
 
-def read_hypotheses(path: str, field: str | None = None, id_field: str | None = None) -> Summaries:
+def read_hypotheses(path: str, field: str | None = None, fields: Fields = USUAL_FIELDS) -> Summaries:
     """fairseq's output, one summary a line, or a structured file."""
-    names = field_names(field, _HYPOTHESIS_FIELDS)
-    rows = list(read_rows(path, [*names, *USUAL_FIELDS.expected]))
-    return _of_rows(
-        path, rows, names, "--hypothesis-field", _HYPOTHESIS_LINE, "D", (*field_names(id_field, ()), *ID_FIELDS)
-    )
+    names, ids = field_names(field, _HYPOTHESIS_FIELDS), (*field_names(fields.id, ()), *ID_FIELDS)
+    rows = list(read_rows(path, [*names, *USUAL_FIELDS.expected], encoding=fields.encoding))
+    summaries = _of_rows(path, rows, names, "--hypothesis-field", _HYPOTHESIS_LINE, "D", ids, True)
+    if len(rows) == 1 and rows[0].is_bare:
+        sources, targets = (dict(line.findall(rows[0].text("text"))) for line in (_SOURCE_LINE, _TARGET_LINE))
+        echoes = [Echo(sources.get(n), targets.get(n)) for n in map(str, range(len(summaries.alternatives)))]
+    else:
+        found = (row.fields.get(row.find((*DIALOGUE_FIELDS, *ARTICLE_FIELDS)) or "") for row in rows)
+        echoes = [Echo(text if isinstance(text, str) and len(text.split()) > 3 else None, None) for text in found]
+    return replace(summaries, echoes=echoes)
 
 
 def read_references(path: str, fields: Fields = USUAL_FIELDS) -> Summaries:
     """A corpus, one summary a line, or the `T-` lines of fairseq's output."""
     names, texts = field_names(fields.summary, SUMMARY_FIELDS), fields.texts("dialogue")
-    groups = list(group_messages(read_rows(path, fields.expected), fields, texts))
+    groups = list(group_messages(read_rows(path, fields.expected, encoding=fields.encoding), fields, texts))
     # A conversation's summary may stand in any one of its rows.
     rows = [next((row for row in own if (name := row.find(names)) and row.fields[name]), own[0]) for own in groups]
     ids = (CONVERSATION, *field_names(fields.id, ID_FIELDS))
-    summaries = _of_rows(path, rows, names, "--summary-field", _TARGET_LINE, "T", ids)
+    summaries = _of_rows(path, rows, names, "--summary-field", _TARGET_LINE, "T", ids, fields.summary is not None)
     if any(row.is_bare or row.find(texts) in (None, row.find(names)) for row in rows):
         return summaries
     return replace(summaries, records=[build_record(own, n, fields, texts) for n, own in enumerate(groups)])
@@ -103,6 +117,7 @@ def _of_rows(
     line: re.Pattern[str],
     letter: str,
     id_names: Sequence[str],
+    alone: bool,
 ) -> Summaries:
     name = display_name(path)
     if len(rows) == 1 and rows[0].is_bare and not Path(path).is_dir():
@@ -111,7 +126,7 @@ def _of_rows(
         summaries = Summaries(name, [[text] for text in texts])
     else:
         ids = [row.id(id_names) for row in rows]
-        found = [summary_texts(row, "text" if row.is_bare else row.require(names, flag)) for row in rows]
+        found = [summary_texts(row, "text" if row.is_bare else row.require(names, flag), alone) for row in rows]
         summaries = Summaries(name, found, [id_ or str(n) for n, id_ in enumerate(ids)] if any(ids) else None)
     if not summaries.alternatives:
         raise NegsumError(f"{name}: there is no summary in it")

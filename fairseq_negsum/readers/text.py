@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import logging
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -9,13 +10,13 @@ from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.readers import limits
 from fairseq_negsum.readers.sources import Source, open_source
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+logger = logging.getLogger(__name__)
+
+# With every encoding allowed, a short English text is often taken for a rare one.
+_ENCODINGS = (
+    "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250",
+    "cp1251", "cp1253", "cp932", "cp949", "gb18030",
+)  # fmt: skip
 _BINARY_KINDS = {
     b"7z\xbc\xaf": "a 7z archive: give it the suffix .7z",
     b"PK\x03\x04": "a zip archive or an Office file: give it its suffix (.zip, .xlsx or .docx), or save it as text",
@@ -60,53 +61,59 @@ def lines_of(pieces: Iterable[str], name: str) -> Iterator[str]:
         yield "".join(begun)
 
 
-def decode(source: Source) -> Iterator[str]:
-    first = b""
-    while len(first) < 8 and b"\n" not in first and (chunk := next(source.chunks, None)) is not None:
-        first += chunk
-    encoding = _encoding(first, source.name)
-    decoder, newlines = codecs.getincrementaldecoder(encoding)(), io.IncrementalNewlineDecoder(None, translate=True)
-    offset, line, only_ascii = 0, 1, encoding == "utf-8"
-    for data, final in chain(((c, False) for c in chain([first], source.chunks)), [(b"", True)]):
-        waiting = decoder.getstate()[0]
-        try:
-            text = decoder.decode(data, final)
-        except UnicodeDecodeError as error:
-            if not (only_ascii and _is_windows_1252(waiting + data)):
-                line += error.object.count(b"\n", 0, error.start)
-                raise NegsumError(
-                    f"{source.name}, line {line}: byte {offset + len(data) - len(error.object) + error.start} is not "
-                    f"valid {encoding.removesuffix('-sig').upper()}. Save it as UTF-8"
-                ) from error
-            encoding, decoder = "windows-1252", codecs.getincrementaldecoder("cp1252")()
-            text = decoder.decode(waiting + data, final)
+def decode(source: Source, encoding: str | None = None) -> Iterator[str]:
+    """UTF-8, unless `encoding` is given, or the first character beyond ASCII shows that it is something else."""
+    first = _joined(b"", source.chunks)
+    for magic, kind in _BINARY_KINDS.items():
+        if first.startswith(magic):
+            raise NegsumError(f"{source.name}: this is {kind}")
+    encoding = encoding or (_detected(first, source.name) if b"\0" in first else None)
+    decoder, newlines = codecs.getincrementaldecoder(encoding or "utf-8")(), io.IncrementalNewlineDecoder(None, True)
+    offset, line = 0, 1
+    for data, final in chain(((chunk, False) for chunk in chain([first], source.chunks)), [(b"", True)]):
+        while True:
+            try:
+                text = decoder.decode(data, final)
+                break
+            except UnicodeError as error:
+                seen, start = getattr(error, "object", data), getattr(error, "start", 0)
+                if encoding or not seen[:start].isascii():
+                    line += seen.count(b"\n", 0, start)
+                    raise NegsumError(
+                        f"{source.name}, line {line}: byte {offset + len(data) - len(seen) + start} is not valid "
+                        f"{(encoding or 'utf-8').upper()}. Save it as UTF-8, or name its encoding with --encoding"
+                    ) from error
+                offset, data = offset + len(data) - len(seen), _joined(seen, source.chunks)
+                encoding = _detected(data[max(start - 1000, 0) :], source.name)
+                decoder = codecs.getincrementaldecoder(encoding)()
         if "\0" in text:
             line += text.count("\n", 0, text.index("\0"))
             raise NegsumError(f"{source.name}, line {line}: there is a NUL byte, so this is not text")
-        only_ascii = only_ascii and text.isascii()
-        text = newlines.decode(text, final)
+        encoding = encoding or (None if text.isascii() else "utf-8")
+        text = newlines.decode(text if offset else text.removeprefix("\ufeff"), final)
         offset, line = offset + len(data), line + text.count("\n")
         if text:
             yield text
 
 
-def _encoding(start: bytes, name: str) -> str:
-    for magic, kind in _BINARY_KINDS.items():
-        if start.startswith(magic):
-            raise NegsumError(f"{name}: this is {kind}")
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    even, odd = start[:200:2], start[1:200:2]
-    for high, low, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
-        if 2 * high.count(0) > len(high) and 4 * low.count(0) < len(low):
-            return encoding
-    return "utf-8"
+def _joined(data: bytes, chunks: Iterator[bytes]) -> bytes:
+    """Enough to judge by, from a pipe that gives a few bytes at a time."""
+    while len(data) < 64 and not data.endswith(b"\n") and (chunk := next(chunks, None)) is not None:
+        data += chunk
+    return data
 
 
-def _is_windows_1252(data: bytes) -> bool:
-    """Not damaged UTF-8, whose high bytes are mostly valid, nor another script, which is mostly high bytes."""
-    valid = data.decode("utf-8", "ignore")
-    invalid, multibyte = len(data) - len(valid.encode()), len(valid) - len(valid.encode("ascii", "ignore"))
-    undefined = any(byte in data for byte in b"\x81\x8d\x8f\x90\x9d")
-    return not undefined and multibyte < invalid <= 4 + len(data) // 3
+def _detected(sample: bytes, name: str) -> str:
+    import chardet
+
+    encoding = (
+        chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS, no_match_encoding="utf-8")[
+            "encoding"
+        ]
+        or "utf-8"
+    )
+    if not encoding.lower().startswith("utf"):
+        logger.warning(
+            "%s is not UTF-8, and is read as %s. If its accents come out wrong, give --encoding", name, encoding
+        )
+    return encoding

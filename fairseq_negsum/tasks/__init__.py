@@ -1,4 +1,4 @@
-"""The plugin's tasks. `--user-dir` imports this package, which is where the plugin starts."""
+"""The two tasks. Importing them is where the plugin starts."""
 
 from fairseq_negsum.plugin import mends
 

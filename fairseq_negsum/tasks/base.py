@@ -1,17 +1,40 @@
 """What both tasks do alike."""
 
+from pathlib import Path
 from typing import Any
 
 from fairseq.tasks import FairseqTask
 
 from fairseq_negsum.base.errors import exit_on_user_error
-from fairseq_negsum.tasks import starting_point, validation_rouge
+from fairseq_negsum.plugin.data import checkpoint
+from fairseq_negsum.tasks import resuming, starting_point, validation_rouge
 
 
 class SummarizationTask(FairseqTask):
     """A task opens its folder only when it is needed, so a checkpoint loads after its data is gone."""
 
+    folder: Any
     _lock: object = None
+    _saved: resuming.Saved | None = None
+
+    def checksums(self) -> dict[str, int]:
+        """Of what it trains and validates on, for the checkpoints of a task that is training."""
+        if "train" not in self.datasets:
+            return {}
+        others = [self.folder.split_checksum(split) for split in self.datasets if split != "train"]
+        return {"training_data": self.folder.training_checksum, "validation_data": sum(others)}
+
+    def open_start(self, path: Path) -> dict[str, Any]:
+        """The checkpoint that training starts from. fairseq would only log a mistyped --restore-file."""
+        state = checkpoint.open_checkpoint(path)
+        self._saved = resuming.Saved(path, state.get("cfg") or {}, state.get("task_state") or {})
+        return state
+
+    @exit_on_user_error()
+    def after_loading(self, cfg: Any, updates: int, next_epoch: int) -> None:
+        if self._saved is not None:
+            resuming.require_same_data(self.cfg, self._saved, self.folder.training_checksum)
+            resuming.require_same_run(cfg, self._saved, self.checksums(), updates, next_epoch)
 
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
         """Not decorated: fairseq passes `from_checkpoint` only if it sees it in this very signature."""

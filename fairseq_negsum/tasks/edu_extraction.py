@@ -75,7 +75,7 @@ class EduExtractionTask(SummarizationTask):
         return ByteDictionary()
 
     def state_dict(self) -> dict[str, Any]:
-        return checkpoint.extraction_state(self._saved_encoder or self.folder.encoder) | starting_point.data_state(self)
+        return checkpoint.extraction_state(self._saved_encoder or self.folder.encoder) | self.checksums()
 
     @exit_on_user_error()
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
@@ -115,10 +115,9 @@ class EduExtractionTask(SummarizationTask):
             raise NegsumError(f"--task {NAME} works with the architecture {edu_gat.NAME} only. {hint}")
         start = None if from_checkpoint else starting_point.starting_checkpoint(self.cfg)
         if start is not None:
-            state = checkpoint.open_checkpoint(start)
+            state = self.open_start(start)
             self._saved_encoder = checkpoint.saved_encoder(state.get("task_state"), str(start))
             self._require_same_encoder(self._saved_encoder, str(start))
-            starting_point.require_same_data(self, start, state)
         self._needs_pretrained = start is None and not from_checkpoint
         return super()._build_model(cfg, from_checkpoint)
 
@@ -158,7 +157,8 @@ class EduExtractionTask(SummarizationTask):
         loss, sample_size, log = criterion.of_logits(model, logits, sample)
         if self.cfg.eval_rouge:
             extracts = [text for text, _ in self._extracts(model, logsigmoid(logits.float()), sample)]
-            log |= validation_rouge.rouge_sums(extracts, list(map(self.target_dictionary.string, sample["target"])))
+            references = self.dataset(sample["split"]).split.references
+            log |= validation_rouge.rouge_sums(extracts, list(map(references, sample["id"].tolist())))
         return loss, sample_size, log
 
     # Decoding

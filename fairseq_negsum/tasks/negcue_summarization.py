@@ -2,7 +2,7 @@
 
 import logging
 from contextlib import AbstractContextManager, nullcontext
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import torch
@@ -46,6 +46,7 @@ class NegcueSummarizationTask(SummarizationTask):
         self._saved_vocabulary: Vocabulary | None = None
         self._criterion: UnlikelihoodCrossEntropyCriterion | None = None  # So decoding never loads negatives.
         self._unchecked_model_cfg: Any = None
+        self._references = cache(lambda split: self.folder.references(split))
 
     # The vocabulary
 
@@ -70,7 +71,12 @@ class NegcueSummarizationTask(SummarizationTask):
         return FairseqBPE(self._vocabulary, self.target_dictionary)
 
     def state_dict(self) -> dict[str, Any]:
-        return checkpoint.task_state(self._vocabulary) | starting_point.data_state(self)
+        return checkpoint.task_state(self._vocabulary) | self.checksums()
+
+    def checksums(self) -> dict[str, int]:
+        sums = super().checksums()
+        prefixes = {cue: self.folder.split("train")["negatives"][cue] for cue in split_cue_names(self.cfg.cues) if sums}
+        return sums | {f"negatives of {cue}": self.folder.checksum(f"{name}.bin") for cue, name in prefixes.items()}
 
     @exit_on_user_error()
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
@@ -166,10 +172,8 @@ class NegcueSummarizationTask(SummarizationTask):
             self._unchecked_model_cfg = cfg
             start = starting_point.starting_checkpoint(self.cfg)
             if start is not None:
-                # fairseq would only log a mistyped --restore-file.
-                folder, state = self.folder, checkpoint.open_checkpoint(start)
+                folder, state = self.folder, self.open_start(start)
                 starting_point.fit_to_checkpoint(cfg, start, state, folder)
-                starting_point.require_same_data(self, start, state)
                 freezing.require_same_freezing(self.cfg, start, state)
         model = super()._build_model(cfg, from_checkpoint)
         if not from_checkpoint:
@@ -213,8 +217,6 @@ class NegcueSummarizationTask(SummarizationTask):
         Only the last pass synchronizes gradients. Every worker runs that one, whether or not its batch has
         a usable negative. The ranking loss ties the two sides together, and so has a single backward pass.
         """
-        if not isinstance(criterion, UnlikelihoodCrossEntropyCriterion):
-            return super().train_step(sample, model, criterion, optimizer, update_num, ignore_grad)  # type: ignore[no-any-return]
         model.train()
         model.set_num_updates(update_num)
         scale, negatives = 0.0 if ignore_grad else 1.0, []
@@ -227,7 +229,7 @@ class NegcueSummarizationTask(SummarizationTask):
                     scored = scored.detached()
             negatives.append(scored)
         with self._precision(optimizer):
-            loss, sample_size, log = criterion(model, sample, negatives=negatives)
+            loss, sample_size, log = criterion(model, sample, **({"negatives": negatives} if negatives else {}))
         optimizer.backward(loss * scale)
         return loss, sample_size, log
 
@@ -242,11 +244,9 @@ class NegcueSummarizationTask(SummarizationTask):
             with exit_on_user_error(), bart.restoring_beam_size(model):
                 generator = self.build_generator([model], validation_rouge.decoding_options(self.cfg.eval_rouge_args))
                 hypotheses = [beams[0]["tokens"] for beams in self.inference_step(generator, [model], sample)]
-            decode = self._vocabulary.decode
-            log |= validation_rouge.rouge_sums(
-                [decode(tokens.tolist()) for tokens in hypotheses],
-                [decode(tokens) for tokens in sample["target"].tolist()],
-            )
+            summaries = [self._vocabulary.decode(tokens.tolist()) for tokens in hypotheses]
+            references = self._references(sample["split"])
+            log |= validation_rouge.rouge_sums(summaries, [references[n] for n in sample["id"].tolist()])
         return loss, sample_size, log
 
     # Decoding

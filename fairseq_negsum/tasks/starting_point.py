@@ -48,22 +48,6 @@ def lock_save_dir(cfg: Any) -> FileLock | None:
     return lock
 
 
-def data_state(task: Any) -> dict[str, int]:
-    """For the checkpoints of a task that is training."""
-    return {"training_data": task.folder.training_checksum} if "train" in task.datasets else {}
-
-
-def require_same_data(task: Any, path: Path, state: dict[str, Any]) -> None:
-    """fairseq would resume at the same batch number of other data, without a word."""
-    cfg, saved = task.cfg, (state.get("task_state") or {}).get("training_data")
-    resumes = not cfg.reset_dataloader and path != Path(cfg.finetune_from_model or "")
-    if resumes and saved not in (None, task.folder.training_checksum):
-        raise NegsumError(
-            f"{path}: the training data has changed since this was saved. Choose another --save-dir, or go on "
-            "with the new data by adding --reset-dataloader"
-        )
-
-
 def fit_to_checkpoint(model_cfg: Any, path: Path, state: dict[str, Any], folder: DialogueFolder) -> None:
     """Refuse a checkpoint of another vocabulary, and give a BART the shape of the weights it will load."""
     vocabulary = checkpoint.saved_vocabulary(state.get("task_state"), str(path))

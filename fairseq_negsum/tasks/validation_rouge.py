@@ -39,9 +39,9 @@ def check_best_metric(cfg: CommonConfig) -> None:
         raise NegsumError(f"--best-checkpoint-metric {metric}: the ROUGE measures are {', '.join(MEASURES)}")
 
 
-def rouge_sums(hypotheses: Sequence[str], references: Sequence[str]) -> dict[str, float]:
+def rouge_sums(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> dict[str, float]:
     """Sums, so that they add up over batches and workers."""
-    scores = [score_pair(*pair) for pair in zip(hypotheses, references, strict=True)]
+    scores = [score_pair(hypothesis, *own) for hypothesis, own in zip(hypotheses, references, strict=True)]
     return {measure: sum(score[measure].f for score in scores) for measure in MEASURES}
 
 

@@ -25,6 +25,7 @@ class Record:
     known_turns: tuple[Turn, ...] | None = None
     is_converted: bool = False
     """`text` does not stand in the file as it is."""
+    other_summaries: tuple[str, ...] = ()
 
     @property
     def turns(self) -> tuple[Turn, ...]:

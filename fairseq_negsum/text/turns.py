@@ -67,6 +67,8 @@ class Dialogue:
     id: str
     turns: tuple[Turn, ...]
     summary: str = ""
+    other_summaries: tuple[str, ...] = ()
+    """Further references, which only scoring uses."""
 
     @property
     def is_empty(self) -> bool:

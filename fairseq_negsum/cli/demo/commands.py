@@ -4,11 +4,11 @@ import os
 import re
 import shlex
 import subprocess
-import sys
 import sysconfig
 from pathlib import Path
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.terminal import tell
 from fairseq_negsum.cli.setup.pip import last_lines
 
 _NEWS = re.compile(r"\| (train_inner|valid|train) \| |\| WARNING \|")
@@ -16,17 +16,13 @@ _COLUMNS = re.compile(r"(?:, | \| )(?:ppl|wps|ups|wpb|bsz|gnorm|clip|train_wall|
 
 
 def announce(title: str) -> None:
-    print(f"\n== {title}", file=sys.stderr, flush=True)
+    tell(f"\n== {title}")
 
 
 def run(*command: str | Path, log: Path | None = None) -> None:
     """With `log`, the output goes to that file and only the lines of progress are shown."""
     words = list(map(str, command))
-    print(
-        f"$ {shlex.join(words)}" + (f" > {shlex.quote(str(log))} 2>&1" if log else ""),
-        file=sys.stderr,
-        flush=True,
-    )
+    tell(f"$ {shlex.join(words)}" + (f" > {shlex.quote(str(log))} 2>&1" if log else ""))
     # This environment's commands come first, also when it has not been activated.
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
     environment = os.environ | {"PATH": path, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
@@ -57,5 +53,5 @@ def _run_logged(words: list[str], environment: dict[str, str], log: Path) -> int
         for line in process.stdout or ():
             file.write(line)
             if _NEWS.search(line):
-                print(" ", _COLUMNS.sub("", line.split(" | ", 3)[-1].strip()), file=sys.stderr, flush=True)
+                tell("  " + _COLUMNS.sub("", line.split(" | ", 3)[-1].strip()))
     return process.returncode

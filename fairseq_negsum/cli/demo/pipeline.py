@@ -3,11 +3,12 @@
 import json
 import shlex
 import shutil
-import sys
 from pathlib import Path
 
+from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.requirements import require_fairseq, require_spacy_model
+from fairseq_negsum.base.terminal import show, tell
 from fairseq_negsum.cli.demo.commands import announce, run
 from fairseq_negsum.readers.records import read_dialogues
 from fairseq_negsum.readers.summaries import read_hypotheses
@@ -31,7 +32,8 @@ def run_demo(out: Path, pretrained: str) -> None:
     train, valid, test = (out / f"{split}.json" for split in ("train", "valid", "test"))
     data, models, decoded = out / "data", out / "checkpoints", out / "generate.txt"
     model = models / "checkpoint_best.pt"
-    plugin = (data, "--user-dir", _SAMPLE.parents[1], "--task", "negcue_summarization")
+    device = ["--cpu"] if Hardware().for_torch().type == "cpu" else []  # fairseq would take a GPU that does not work.
+    plugin: tuple[str | Path, ...] = (data, "--user-dir", _SAMPLE.parents[1], "--task", "negcue_summarization", *device)
 
     announce("1 of 7: what the cues remove")
     for cue in ("noun-drop", "salient-drop"):
@@ -61,12 +63,12 @@ def run_demo(out: Path, pretrained: str) -> None:
     run("negsum", "summarize", out / "article.txt")
 
     announce("To summarize your own chats")
-    print(f"$ negsum summarize chat.txt --model {shlex.quote(str(out / 'model'))}", file=sys.stderr)
+    tell(f"$ negsum summarize chat.txt --model {shlex.quote(str(out / 'model'))}")
 
     announce("Summaries of dialogues that the model has not seen")
     for dialogue, summary in zip(read_dialogues(str(test)), read_hypotheses(str(decoded)).texts, strict=True):
-        print("", *(f"    {turn}" for turn in dialogue.turns), sep="\n")
-        print(f"summary:   {summary}\nreference: {dialogue.summary}")
+        show("".join(f"\n    {turn}" for turn in dialogue.turns))
+        show(f"summary:   {summary}\nreference: {dialogue.summary}")
 
 
 def _claim(out: Path) -> None:
@@ -79,6 +81,10 @@ def _claim(out: Path) -> None:
             "Written by `negsum demo`, and safe to delete. The sample dialogues and the article are model-written.\n"
         )
         for sample in (*_SAMPLE.glob("*.json"), _SAMPLE / "article.txt"):
-            shutil.copyfile(sample, out / sample.name)
+            if (copy := out / sample.name).exists() and copy.read_bytes() != sample.read_bytes():
+                raise NegsumError(
+                    f"--out {out}: {copy.name} has been changed, so it is left as it is. Choose a new folder"
+                )
+            shutil.copyfile(sample, copy)
     except OSError as error:
         raise NegsumError(f"--out {out}: cannot be written ({error.strerror})") from error

@@ -2,6 +2,7 @@
 
 import argparse
 
+from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments
 
 
@@ -19,4 +20,4 @@ def add_command(commands: arguments.Commands) -> None:
 def _run(args: argparse.Namespace) -> None:
     from fairseq_negsum.cli.setup.steps import set_up
 
-    print(f"Ready: {set_up(not args.no_fairseq)}")
+    show(f"Ready: {set_up(not args.no_fairseq)}")

@@ -1,7 +1,9 @@
 """Exercises each part that an installation can lack."""
 
 from fairseq_negsum.api import register
+from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.requirements import SPACY_MODEL, spacy_pipeline
+from fairseq_negsum.base.terminal import show
 
 
 def main(with_fairseq: bool) -> None:
@@ -9,9 +11,9 @@ def main(with_fairseq: bool) -> None:
 
     nlp = spacy_pipeline()
     nlp("Ann took the train.")
-    device = torch.cuda.get_device_name() if torch.cuda.is_available() else "no GPU"
+    device = torch.cuda.get_device_name() if Hardware().for_torch().type == "cuda" else "no GPU"
     fairseq = f"fairseq {_check_fairseq()}, " if with_fairseq else ""
-    print(f"{fairseq}torch {torch.__version__} ({device}), {SPACY_MODEL} {nlp.meta['version']}")
+    show(f"{fairseq}torch {torch.__version__} ({device}), {SPACY_MODEL} {nlp.meta['version']}")
 
 
 def _check_fairseq() -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 
 from fairseq_negsum.base.errors import exit_on_user_error
+from fairseq_negsum.base.terminal import show
 from fairseq_negsum.discourse.annotation import Layers
 from fairseq_negsum.discourse.annotator import Annotator
 from fairseq_negsum.discourse.builtin.chooser import Ensemble
@@ -76,7 +77,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     for name, documents in groups.items():
         if documents:
             scores = ", ".join(f"{measure} {value:.1f}" for measure, value in evaluate(annotator, documents).items())
-            print(f"{name} ({len(documents)} documents): {scores}")
+            show(f"{name} ({len(documents)} documents): {scores}")
 
 
 if __name__ == "__main__":

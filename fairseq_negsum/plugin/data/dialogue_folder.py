@@ -7,6 +7,7 @@ from fairseq.data.indexed_dataset import MMapIndexedDataset
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.plugin.data.prepared_folder import PreparedFolder
+from fairseq_negsum.readers.records import read_dialogues
 from fairseq_negsum.text.vocabulary import Vocabulary, load_vocabulary
 
 KIND = "dialogues"
@@ -27,6 +28,14 @@ class DialogueFolder(PreparedFolder):
     def training_checksum(self) -> int:
         """Without the negatives, so that a cue can be added while a run is under way."""
         return self.checksum(*(f"{self.split('train')[column]}.bin" for column in ("source", "target")))
+
+    def split_checksum(self, split: str) -> int:
+        entry = self.split(split)
+        return self.checksum(entry["records"], f"{entry['source']}.bin")
+
+    def references(self, split: str) -> list[tuple[str, ...]]:
+        """Each dialogue's, whole and as they were written."""
+        return [(d.summary, *d.other_summaries) for d in read_dialogues(str(self.file(self.split(split)["records"])))]
 
     def sources(self, split: str) -> MMapIndexedDataset:
         return self.binary(self.split(split)["source"])

@@ -6,6 +6,7 @@ import torch
 from fairseq.data import Dictionary
 from torch import Tensor
 
+from fairseq_negsum.base.terminal import visible
 from fairseq_negsum.text.turns import fold_spaces
 from fairseq_negsum.text.vocabulary import Vocabulary
 
@@ -28,7 +29,7 @@ class FairseqBPE:
 
     def decode(self, symbols: str) -> str:
         """On one line and without tabs, since fairseq's output is tab-separated lines."""
-        return fold_spaces(self._vocabulary.decode(map(self._dictionary.index, symbols.split(" "))))
+        return visible(fold_spaces(self._vocabulary.decode(map(self._dictionary.index, symbols.split(" ")))))
 
 
 class ByteDictionary(Dictionary):
@@ -45,4 +46,5 @@ class ByteDictionary(Dictionary):
     def string(self, tensor: Tensor, *args: Any, **kwargs: Any) -> str:
         if tensor.dim() == 2:
             return "\n".join(map(self.string, tensor))
-        return bytes(id_ - self.nspecial for id_ in tensor.tolist() if id_ >= self.nspecial).decode(errors="replace")
+        content = bytes(id_ - self.nspecial for id_ in tensor.tolist() if id_ >= self.nspecial)
+        return visible(content.decode(errors="replace"))

@@ -3,6 +3,7 @@
 import json
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -27,12 +28,15 @@ class DocumentFolder(PreparedFolder):
     def training_checksum(self) -> int:
         return self.checksum("train.tokens.bin", "train.graphs.bin")
 
+    def split_checksum(self, split: str) -> int:
+        return self.checksum(f"{split}.tokens.bin", f"{split}.graphs.bin", f"{split}.jsonl")
+
 
 class DocumentSplit:
     """Memory-mapped, so that opening it costs next to nothing."""
 
     def __init__(self, folder: DocumentFolder, name: str) -> None:
-        self.name, self.labelled = name, bool(folder.split(name)["labelled"])
+        self.folder, self.name, self.labelled = folder.path, name, bool(folder.split(name)["labelled"])
         self._tokens, self._graphs = folder.binary(f"{name}.tokens"), folder.binary(f"{name}.graphs")
         self._records, self._offsets = folder.file(f"{name}.jsonl"), np.load(folder.file(f"{name}.offsets.npy"))
         self.sizes: Ints = np.array(self._tokens.sizes, np.int64)
@@ -48,3 +52,7 @@ class DocumentSplit:
         with self._records.open("rb") as file:
             file.seek(self._offsets[index])
             return dict(json.loads(file.readline()))
+
+    def references(self, index: int) -> list[str]:
+        record: dict[str, Any] = self.record(index)
+        return list(record.get("summaries") or [record["summary"]])

@@ -35,7 +35,7 @@ class EncoderCache:
         self._salt = zlib.crc32(f"{FORMAT_VERSION} {encoder.fingerprint()} {encoder.window} {parameter.dtype}".encode())
         self._warned, self._writable, self._file = False, True, None
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(split.folder.stat().st_mode | 0o700, parents=True, exist_ok=True)  # As private as the data.
             self._file = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o666)
             weakref.finalize(self, os.close, self._file)
             needed = self._offsets[-1] - 512 * os.fstat(self._file).st_blocks

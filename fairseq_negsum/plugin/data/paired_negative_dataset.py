@@ -51,6 +51,7 @@ class NegativeBatch(TypedDict):
 
 class Batch(TypedDict):
     id: Tensor
+    split: str
     nsentences: int
     ntokens: int
     net_input: dict[str, Tensor]
@@ -149,6 +150,7 @@ class PairedNegativeDataset(FairseqDataset):
         trained = [column for cue, column in columns.items() if cue not in self._negatives.only_measured]
         return Batch(
             id=torch.tensor([example.id for example in examples]),
+            split=self.name,
             nsentences=len(examples),
             ntokens=sum(map(len, targets or [example.source for example in examples])),
             net_input=self._net_input([example.source for example in examples], targets),

@@ -1,13 +1,12 @@
 """What the two kinds of prepared folder have in common."""
 
-import zlib
 from pathlib import Path
 from typing import Any
 
 from fairseq.data.indexed_dataset import MMapIndexedDataset
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.base.manifest import checked_path, read_manifest
+from fairseq_negsum.base.manifest import checked_path, checksum, read_manifest
 
 
 class PreparedFolder:
@@ -16,6 +15,7 @@ class PreparedFolder:
             raise NegsumError(f"task.data is not set. Give the --out folder of `negsum prepare {kind}`")
         self.path = Path(path)
         self.manifest = read_manifest(self.path, kind, newest_version)
+        self._checksums: dict[tuple[str, ...], int] = {}
 
     def file(self, name: str) -> Path:
         return checked_path(self.path, self.manifest, name)
@@ -30,12 +30,9 @@ class PreparedFolder:
         return splits[split]
 
     def checksum(self, *names: str) -> int:
-        crc = 0
-        for name in names:
-            with self.file(name).open("rb") as file:
-                while chunk := file.read(2**24):
-                    crc = zlib.crc32(chunk, crc)
-        return crc
+        if names not in self._checksums:
+            self._checksums[names] = checksum(*map(self.file, names))
+        return self._checksums[names]
 
     def binary(self, prefix: str) -> MMapIndexedDataset:
         self.file(f"{prefix}.idx")

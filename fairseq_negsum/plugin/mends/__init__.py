@@ -5,12 +5,23 @@ from functools import cache
 
 @cache
 def apply() -> None:
-    from fairseq_negsum.plugin.mends import checkpoints, distributed, fast_path, ngram_blocking, noise, saving
+    from fairseq_negsum.plugin.mends import (
+        checkpoints,
+        distributed,
+        dummy_batches,
+        fast_path,
+        ngram_blocking,
+        noise,
+        resuming,
+        saving,
+    )
 
     noise.silence_deprecations()
     checkpoints.allow_fairseq_objects()
     distributed.broadcast_without_torch_load()
     distributed.allow_torch_ddp_on_cpu()
+    dummy_batches.use_dummies_only_where_there_is_no_batch()
+    resuming.let_the_task_check()
     fast_path.remove_weight_copies()
     ngram_blocking.block_from_the_current_step()
     saving.save_atomically()
