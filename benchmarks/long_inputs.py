@@ -14,7 +14,7 @@ def main(path: str, model: str) -> None:
     records, bart = list(read_records(path)), Summarizer.load(model)
     texts = [record.text for record in records]
     results = {how: bart(texts, kind="dialogue", long_inputs=how) for how in reversed(LONG_INPUTS)}
-    results["the extractor alone"] = Summarizer.load()(texts, kind="dialogue")
+    results["the extractor alone"] = Summarizer.load("extract")(texts, kind="dialogue")
     systems = {name: list(map(str, summaries)) for name, summaries in results.items()}
     references = [record.summary or "" for record in records]
     print(compare(systems, references))

@@ -43,15 +43,15 @@ def main(samsum: Path, articles: str, chosen: list[str]) -> None:
     prepare = "prepare dialogues --train FILE --valid FILE --limit-valid 1 --pretrained facebook/bart-base --out data"
     cases = {
         "corpus": (
-            f"{prepare} --cues salient-drop",
+            f"{prepare} --keep-overlap --cues salient-drop",
             ".json",
             len(chats),
             lambda n: json.dumps(list(islice(cycle(chats), n))),
         ),
-        "article": ("summarize FILE", ".txt", 20_000, lambda n: first(written, n)),
+        "article": ("summarize FILE --model extract", ".txt", 20_000, lambda n: first(written, n)),
         "dialogue": ("negatives FILE --cue noun-drop", ".txt", 5_000, lambda n: first(spoken, n)),
-        "transcript": ("summarize FILE", ".txt", 5_000, lambda n: first(spoken, n)),
-        "sentence": ("summarize FILE", ".txt", 2_000, one_sentence),
+        "transcript": ("summarize FILE --model extract", ".txt", 5_000, lambda n: first(spoken, n)),
+        "sentence": ("summarize FILE --model extract", ".txt", 2_000, one_sentence),
     }
     for name in chosen or cases:
         command, suffix, size, make = cases[name]

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Unpack, overload
+from typing import Any, Unpack, overload
 
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError
@@ -15,12 +16,13 @@ from fairseq_negsum.base.requirements import require_fairseq
 from fairseq_negsum.base.workers import chunked, ready_chunks
 from fairseq_negsum.cues import Cue, register_cue
 from fairseq_negsum.inference.engine import Engine, Explanation, Summary, attempt
-from fairseq_negsum.inference.loading import load_engine
+from fairseq_negsum.inference.loading import READY, load_engine
 from fairseq_negsum.inference.options import OptionArguments, Options
 from fairseq_negsum.metrics.comparison import Comparison, compare
 from fairseq_negsum.metrics.results import Score, Scores
 from fairseq_negsum.metrics.scoring import score
-from fairseq_negsum.readers.records import text_record
+from fairseq_negsum.readers.records import messages_record, text_record
+from fairseq_negsum.text.language import is_foreign
 from fairseq_negsum.text.records import Failure, Record
 from fairseq_negsum.text.turns import Dialogue, Turn
 
@@ -28,8 +30,12 @@ __all__ = [
     "Comparison", "Cue", "Dialogue", "NegsumError", "Score", "Scores", "Summarizer", "Summary", "Turn", "compare",
     "register", "register_cue", "score",
 ]  # fmt: skip
-Input = str | Record | Failure
-"""A text, or what one of the readers gave."""
+logger = logging.getLogger(__name__)
+
+Messages = Sequence[Mapping[str, Any]]
+"""One dialogue, as `{"role": ..., "content": ...}` or `{"speaker": ..., "text": ...}` for each turn."""
+Input = str | Messages | Record | Failure
+"""The last two are what the readers give."""
 
 
 def register() -> None:
@@ -43,7 +49,7 @@ class Summarizer:
     """Summarizes texts, as `negsum summarize` does files.
 
     >>> summarizer = Summarizer.load()
-    >>> summarizer(article, max_words=60).summary
+    >>> summarizer(chat, max_words=60).summary
     """
 
     def __init__(self, _engine: Engine) -> None:
@@ -59,12 +65,17 @@ class Summarizer:
         threads: int | None = None,
         fast: bool = False,
     ) -> Summarizer:
-        """`model` is a model folder, a checkpoint or a Hugging Face BART's name. None is the bundled extractor.
+        """`model` is a ready model's name, a model folder, a checkpoint or a Hugging Face encoder-decoder's name.
 
-        Without `device`, a GPU is used where one works. `fast` runs a BART under CTranslate2, in 8-bit integers.
+        With None, each input gets the ready model that suits it, which is loaded when it is first needed. Without
+        `device`, a GPU is used where one works. `fast` runs an encoder-decoder under CTranslate2, in 8-bit integers.
         """
         name, hardware = None if model is None else os.fspath(model), Hardware(device, threads)
-        if name is None or not (Path(name).is_file() or (name.endswith(".pt") and not Path(name).is_dir())):
+        if (
+            name is None
+            or name in READY
+            or not (Path(name).is_file() or (name.endswith(".pt") and not Path(name).is_dir()))
+        ):
             return cls(load_engine(name, hardware, fast))
         require_fairseq()
         from fairseq_negsum.prepare.export import Request, export
@@ -74,28 +85,28 @@ class Summarizer:
             return cls(load_engine(str(Path(folder, "model")), hardware, fast))
 
     @overload
-    def __call__(self, texts: str, **options: Unpack[OptionArguments]) -> Summary: ...  # type: ignore[overload-overlap]
+    def __call__(self, texts: str | Messages, **options: Unpack[OptionArguments]) -> Summary: ...  # type: ignore[overload-overlap]
 
     @overload
-    def __call__(self, texts: Iterable[str], **options: Unpack[OptionArguments]) -> list[Summary]: ...
+    def __call__(self, texts: Iterable[Input], **options: Unpack[OptionArguments]) -> list[Summary]: ...
 
-    def __call__(self, texts: str | Iterable[str], **options: Unpack[OptionArguments]) -> Summary | list[Summary]:
+    def __call__(self, texts: Input | Iterable[Input], **options: Unpack[OptionArguments]) -> Summary | list[Summary]:
         """The options are the command's flags, with `_` for `-`. Raises `NegsumError` for an input that fails."""
         summaries = list(self.stream(texts, **options))
-        return summaries[0] if isinstance(texts, str) else summaries
+        return summaries[0] if _is_one(texts) else summaries
 
-    def stream(self, texts: Iterable[str], **options: Unpack[OptionArguments]) -> Iterator[Summary]:
+    def stream(self, texts: Input | Iterable[Input], **options: Unpack[OptionArguments]) -> Iterator[Summary]:
         """In order, reading only a batch ahead."""
-        settings, records = self._options(options), map(_record, [texts] if isinstance(texts, str) else texts, count())
+        settings, records = self._options(options), map(_record, _each(texts), count())
         chunks = chunked(records, self._engine.inputs_at_once)
         return (summary for chunk in chunks for summary in self._engine.summarize(chunk, settings))
 
-    def attempt(self, texts: Iterable[Input], **options: Unpack[OptionArguments]) -> Iterator[Summary | NegsumError]:
+    def attempt(
+        self, texts: Input | Iterable[Input], **options: Unpack[OptionArguments]
+    ) -> Iterator[Summary | NegsumError]:
         """Like `stream`, but an input that fails gives its error, and a slow source holds back no summary."""
         settings = self._options(options)
-        chunks = ready_chunks(
-            map(_item, [texts] if isinstance(texts, str) else texts, count()), self._engine.inputs_at_once
-        )
+        chunks = ready_chunks(map(_item, _each(texts), count()), self._engine.inputs_at_once)
         return (result for chunk in chunks for result in attempt(self._engine, chunk, settings))
 
     def explain(self, text: Input, **options: Unpack[OptionArguments]) -> Explanation:
@@ -108,12 +119,29 @@ class Summarizer:
         return options
 
 
-def _record(text: object, number: int) -> Record:
+def _is_one(texts: object) -> bool:
+    return isinstance(texts, str | Record) or (
+        isinstance(texts, Sequence) and bool(texts) and isinstance(texts[0], Mapping)
+    )
+
+
+def _each(texts: Any) -> Iterable[object]:
+    if isinstance(texts, Mapping):
+        raise TypeError("expected a text, a list of messages, or a list of those, not a dictionary")
+    return [texts] if _is_one(texts) else texts
+
+
+def _record(text: Any, number: int) -> Record:
     if isinstance(text, Failure):
         raise text.error
-    if not isinstance(text, str | Record):
-        raise TypeError(f"text {number} must be a str, not {type(text).__name__}")
-    return text_record(text, number) if isinstance(text, str) else text
+    if not _is_one(text):
+        raise TypeError(f"text {number} must be a str or a list of messages, not {type(text).__name__}")
+    record = (
+        text if isinstance(text, Record) else (text_record if isinstance(text, str) else messages_record)(text, number)
+    )
+    if is_foreign(record):
+        logger.warning("%s: this does not look like English, which is all that the models know", record.place)
+    return record
 
 
 def _item(text: object, number: int) -> Record | Failure:

@@ -1,11 +1,12 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from fairseq_negsum.cli import main
-from tests.support import documents, tiny
+from tests.support import documents, seq2seq, tiny
 from tests.support.commands import Result, fairseq, words
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -73,12 +74,33 @@ def corpus(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def splits(corpus):
-    return ("--train", corpus / "train.json", "--valid", corpus / "val.json", "--test", corpus / "test.json")
+    """There are so few different errands that the splits share some."""
+    files = ("--train", corpus / "train.json", "--valid", corpus / "val.json", "--test", corpus / "test.json")
+    return (*files, "--keep-overlap")
 
 
 @pytest.fixture(scope="session")
 def huggingface_bart(tmp_path_factory):
     return tiny.save_huggingface_bart(tmp_path_factory.mktemp("huggingface"))
+
+
+@pytest.fixture(scope="session")
+def flan(tmp_path_factory):
+    return seq2seq.save_model(tmp_path_factory.mktemp("flan"), "flan-t5")
+
+
+@pytest.fixture
+def ready_models(flan, tmp_path, monkeypatch):
+    """The ready models, over a tiny model in place of the published ones. Gives the list of what was fetched."""
+    from fairseq_negsum.inference import ready
+
+    fetched, published = [], ready.Published(str(flan), "revision", 0, 0)
+    monkeypatch.setenv("NEGSUM_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(ready, "_loaded", {})
+    monkeypatch.setattr(ready.Published, "fetch", lambda self: fetched.append(self.name))
+    for name, recipe in ready.RECIPES.items():
+        monkeypatch.setitem(ready.RECIPES, name, replace(recipe, model=published))
+    return fetched
 
 
 @pytest.fixture(scope="session")

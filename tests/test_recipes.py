@@ -1,5 +1,8 @@
 """The demo and the recipes, with tiny models in place of the real ones."""
 
+import json
+import shutil
+
 from tests.support import tiny
 from tests.support.commands import ROOT, shell
 
@@ -59,9 +62,16 @@ def test_the_cue_experiment_screens_trains_and_compares_and_repeats_nothing(corp
 
 def test_finetuning_goes_from_one_file_to_a_model_and_its_scores(huggingface_bart, tmp_path):
     records = tiny.errands(30, 0)
-    chats = tiny.write_json(tmp_path / "chats.json", [*records, *(r | {"id": f"again {r['id']}"} for r in records)])
-    settings = {"NEGSUM_SKIP_SETUP": "1", "PRETRAINED": str(huggingface_bart), "CUES": "salient-drop", "EPOCHS": "2"}
-    output = shell(ROOT / "run/finetune.sh", chats, "out --cpu --num-workers 0", env=settings, cwd=tmp_path).ok().output
+    chats, pretrained = tmp_path / "chats.source", shutil.copytree(huggingface_bart, tmp_path / "pretrained")
+    chats.write_text("".join(r["dialogue"].replace("\r\n", "\t") + "\n" for r in records * 2))
+    chats.with_suffix(".target").write_text("".join(r["summary"] + "\n" for r in records * 2))
+    settings = {"NEGSUM_SKIP_SETUP": "1", "PRETRAINED": str(pretrained), "CUES": "salient-drop", "EPOCHS": "2"}
+    (tmp_path / "out/.data.partial/new").mkdir(parents=True)  # As a killed `prepare` leaves it.
+
+    def recipe():
+        return shell(ROOT / "run/finetune.sh", chats, "out --cpu --num-workers 0", env=settings, cwd=tmp_path)
+
+    output = recipe().ok().output
     assert "also stand in" not in output
     assert "num_updates 12 " in output
     assert [row.split("  ")[0] for row in (tmp_path / "out/scores.txt").read_text().split("\n")[1:3]] == [
@@ -69,11 +79,20 @@ def test_finetuning_goes_from_one_file_to_a_model_and_its_scores(huggingface_bar
         "Lead-3",
     ]
     assert (tmp_path / "out/model/model.safetensors").is_file()
-    tiny.write_json(chats, records)
-    assert (
-        "other settings or data"
-        in shell(ROOT / "run/finetune.sh", chats, "out --cpu --num-workers 0", env=settings, cwd=tmp_path).error()
-    )
+
+    (mine := tmp_path / "out/checkpoints/mine.pt").parent.mkdir()
+    mine.write_text("mine")
+    (tmp_path / "out/model/decoding.json").write_text('{"max_words": 1}')
+    recipe().ok()
+    assert mine.read_text() == "mine"
+    summaries = [json.loads(line)["summary"] for line in (tmp_path / "out/summaries.jsonl").read_text().splitlines()]
+    assert max(len(summary.split()) for summary in summaries) <= 1
+
+    for changed in (chats.with_suffix(".target"), pretrained / "config.json"):
+        before = changed.read_text()
+        changed.write_text(before.replace("a", "o", 1))
+        assert "other settings or data" in recipe().error()
+        changed.write_text(before)
 
 
 def test_the_cnndm_recipe_averages_the_three_best_checkpoints(articles, encoder, tmp_path):

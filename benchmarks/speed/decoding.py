@@ -25,7 +25,7 @@ def compare(bench: Bench) -> None:
         sys.exit("decoding needs --checkpoint, a BART-base that was trained on SAMSum")
     samsum, model, plain = bench.data / "samsum", bench.work / "model", bench.work / "plain-ctranslate2"
     if not plain.exists() or plain.stat().st_mtime < bench.checkpoint.stat().st_mtime:
-        bench.run([*NEGSUM, "export", bench.checkpoint, "--shortlist", samsum / "train.json", "--out", model])
+        bench.run([*NEGSUM, "export", bench.checkpoint, "--fast", "--out", model])
         bench.run([sys.executable, "-c", _CONVERT, model, plain])
     records = json.loads((samsum / "val.json").read_bytes())[:_DIALOGUES]
     shares = [bench.share(records, number) for number in range(bench.rounds)]
@@ -72,7 +72,7 @@ def _prepare(bench: Bench, records: list[dict], number: int) -> Path:
     (chats := folder / "chats.json").write_text(json.dumps(records))
     (folder / "sources.json").write_text(json.dumps([source_text(chat.turns) for chat in read_dialogues(str(chats))]))
     if not (folder / "data").exists():
-        flags = ("--cues", "none", "--pretrained", "facebook/bart-base", "--out", folder / "data")
+        flags = ("--keep-overlap", "--cues", "none", "--pretrained", "facebook/bart-base", "--out", folder / "data")
         bench.run([*NEGSUM, "prepare", "dialogues", "--train", chats, "--valid", chats, *flags])
     return folder
 

@@ -18,7 +18,7 @@ def compare(bench: Bench) -> None:
     data, samsum = bench.work / "training", bench.data / "samsum"
     if not data.exists():
         files = ("--train", samsum / "train.json", "--valid", samsum / "val.json")
-        limits = ("--limit-train", _DIALOGUES, "--limit-valid", 1)
+        limits = ("--keep-overlap", "--limit-train", _DIALOGUES, "--limit-valid", 1)
         bench.run(
             [*NEGSUM, "prepare", "dialogues", *files, *limits, "--pretrained", "facebook/bart-base", "--out", data]
         )

@@ -10,6 +10,10 @@ class NegsumError(Exception):
     """Bad input or a missing requirement. The message names the file, the place and the cause."""
 
 
+class ModelError(NegsumError):
+    """A model cannot be loaded, which is no single input's fault."""
+
+
 class ReportedError(NegsumError):
     """The message has been shown, and only the exit status is left to set."""
 

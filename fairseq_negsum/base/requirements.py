@@ -26,11 +26,6 @@ def require_fairseq() -> None:
         raise NegsumError("fairseq is not installed yet. Run `negsum setup` once.")
 
 
-def require_ctranslate2() -> None:
-    if not is_installed("ctranslate2"):
-        raise NegsumError("--fast needs CTranslate2. Install it with `pip install ctranslate2`.")
-
-
 def require_spacy_model() -> None:
     if not is_installed(SPACY_MODEL):
         raise NegsumError(f"spaCy's model {SPACY_MODEL} is not installed yet. Run `negsum setup` once.")

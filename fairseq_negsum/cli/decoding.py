@@ -15,14 +15,15 @@ if TYPE_CHECKING:
 
 
 def add_decoding(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
-    """Returns BART's group."""
+    """Returns the encoder-decoders' group."""
     switch, positive = argparse.BooleanOptionalAction, arguments.whole_number(1)
+    parser.add_argument("--max-words", type=positive, metavar="N", help="a hard limit, for every model")
     group = parser.add_argument_group("an extractor's decoding")
-    group.add_argument("--max-words", type=positive, metavar="N")
     group.add_argument("--max-edus", type=positive, metavar="N")
     group.add_argument("--grammatical", action=switch, help="take along the clauses that a chosen one needs")
     group.add_argument("--trigram-blocking", action=switch, help="skip a clause that repeats three words in a row")
-    group = parser.add_argument_group("BART's decoding")
+    group = parser.add_argument_group("an encoder-decoder's decoding")
+    group.add_argument("--prompt", metavar="TEXT", help="what stands around the source, as in 'summarize: {text}'")
     group.add_argument("--beam", type=positive, metavar="N", help="1 is greedy")
     group.add_argument("--lenpen", type=float, metavar="X", help="higher gives longer summaries")
     group.add_argument("--min-len", type=arguments.whole_number(0), metavar="TOKENS")
@@ -42,15 +43,17 @@ def add_model_and_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="M",
-        help="a model folder, a checkpoint or a Hugging Face BART (default: the bundled extractor)",
+        help="chat, chat-small, ticket, extract, a model folder, a checkpoint or a Hugging Face encoder-decoder "
+        "(default: ticket, chat or extract, by the input)",
     )
+    parser.add_argument("--fast", action="store_true", help="run an encoder-decoder in 8-bit integers")
     parser.add_argument("--kind", choices=("dialogue", "article"), help="default: told from each input")
     parser.add_argument("--limit", type=arguments.whole_number(1), metavar="N", help="only the first N inputs")
     arguments.add_device(parser)
     add_decoding(parser).add_argument(
         "--long-inputs",
         choices=LONG_INPUTS,
-        help="beyond BART's limit: let the extractor choose what it reads, summarize in parts (the default), or cut",
+        help="beyond the model's limit: let the extractor choose what it reads, summarize in parts (default), or cut",
     )
     arguments.add_fields(parser)
 
@@ -64,7 +67,7 @@ def inputs(args: argparse.Namespace) -> Iterator[Record | Failure]:
         yield from try_records(file, arguments.fields(args), prefer=args.kind or "dialogue")
 
 
-def summarizer(args: argparse.Namespace, fast: bool = False) -> "Summarizer":
+def summarizer(args: argparse.Namespace) -> "Summarizer":
     from fairseq_negsum.api import Summarizer
 
-    return Summarizer.load(args.model, device=args.device, threads=args.threads, fast=fast)
+    return Summarizer.load(args.model, device=args.device, threads=args.threads, fast=args.fast)

@@ -5,7 +5,7 @@ import logging
 from itertools import islice
 from pathlib import Path
 
-from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.errors import ModelError, NegsumError
 from fairseq_negsum.base.requirements import require_spacy_model
 from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments, decoding
@@ -19,7 +19,7 @@ def add_command(commands: arguments.Commands) -> None:
         commands,
         "explain",
         "write one page that shows each summary with its evidence",
-        "negsum explain chat.txt --model my-model --out chat.html",
+        "negsum explain chat.txt --out chat.html",
         _run,
     )
     parser.add_argument("--out", required=True, type=Path, metavar="PAGE.html")
@@ -42,11 +42,13 @@ def _run(args: argparse.Namespace) -> None:
         view = {"id": item.id, "error": None, "extract": None, "parts": None}
         try:
             view |= explanation_view(summarizer.explain(item, **options.given()))
+        except ModelError:
+            raise
         except NegsumError as error:
             logger.error("%s", error)
             view["error"] = str(error)
         items.append(view)
-    model = "the bundled extractor" if args.model is None else Path(args.model).name
+    model = "the ready one for each input" if args.model is None else Path(args.model).name
     write_page(args.out, "explain.html", title="Summaries and their evidence", model=model, items=items)
     show(args.out)
     arguments.require_no_failure(sum(view["error"] is not None for view in items), len(items))

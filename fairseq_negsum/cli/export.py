@@ -7,8 +7,6 @@ from fairseq_negsum.base.requirements import require_fairseq
 from fairseq_negsum.base.staging import require_outside
 from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments, decoding
-from fairseq_negsum.readers.fields import USUAL_FIELDS
-from fairseq_negsum.readers.summaries import read_references
 from fairseq_negsum.readers.text import read_text
 
 
@@ -27,12 +25,6 @@ def add_command(commands: arguments.Commands) -> None:
         "--without-encoder", action="store_true", help="leave out an extractor's frozen encoder, to be fetched by name"
     )
     parser.add_argument("--fast", action="store_true", help="add a copy of a BART for `negsum summarize --fast`")
-    parser.add_argument(
-        "--shortlist",
-        metavar="FILE",
-        help="the training corpus or its summaries. Implies --fast, which then chooses only among their frequent "
-        "words and the input's own",
-    )
     decoding.add_decoding(parser)
 
 
@@ -40,9 +32,7 @@ def _run(args: argparse.Namespace) -> None:
     require_fairseq()
     require_outside(args.out, [args.notes])
     options, notes = decoding.options(args), read_text(args.notes) if args.notes else ""
-    shortlist = () if args.shortlist is None else read_references(args.shortlist, USUAL_FIELDS).texts
     from fairseq_negsum.prepare.export import Request, export
 
-    fast = args.fast or args.shortlist is not None
-    export(Request(args.checkpoints, options, not args.without_encoder, notes, fast, shortlist), args.out)
+    export(Request(args.checkpoints, options, not args.without_encoder, notes, args.fast), args.out)
     show(args.out)

@@ -21,11 +21,11 @@ def add_command(commands: arguments.Commands) -> None:
         commands,
         "summarize",
         "print one line for each chat or article, in input order",
-        "negsum summarize article.txt --max-words 60\n  negsum summarize chats.csv --model my-model --json",
+        "negsum summarize chat.txt\n  negsum summarize article.txt --max-words 60\n"
+        "  negsum summarize chats.csv --model my-model --json",
         _run,
     )
     parser.add_argument("--json", action="store_true", help="one object a line: id, summary, and an extract's spans")
-    parser.add_argument("--fast", action="store_true", help="run BART under CTranslate2, in 8-bit integers")
     decoding.add_model_and_inputs(parser)
 
 
@@ -43,7 +43,7 @@ def _run(args: argparse.Namespace) -> None:
         items = (waiting.append(item) or item for item in chain([first], inputs))  # type: ignore[func-returns-value]
         # On one terminal, the summaries show the progress themselves.
         with tqdm(desc="summarized", unit=" inputs", delay=5, disable=sys.stdout.isatty()) as progress:
-            for result in decoding.summarizer(args, args.fast).attempt(items, **options.given()):
+            for result in decoding.summarizer(args).attempt(items, **options.given()):
                 count, failed = count + 1, failed + isinstance(result, NegsumError)
                 _print(waiting.popleft(), result, args.json)
                 if count > 1:

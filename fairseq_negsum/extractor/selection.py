@@ -9,12 +9,11 @@ from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.discourse.annotation import Span
 from fairseq_negsum.extractor.graph import Graph
 from fairseq_negsum.extractor.oracle import MOST_EDUS, MOST_SENTENCES
-from fairseq_negsum.text.sentences import SENTENCE_SPACE
+from fairseq_negsum.text.sentences import SENTENCE_SPACE, ends_a_sentence
 from fairseq_negsum.text.words import WORD, count_words
 
 _CONJUNCTION = re.compile(r"(?:and|but|or)\b")
 _ASIDE = re.compile(r"\([^()]*\)(?: *--)?")  # Such as "(CNN) --", which spaCy often takes for a subject.
-_ENDS_A_SENTENCE = re.compile(r"[.!?][\"'”’)\]]*$")
 
 
 @dataclass(frozen=True)
@@ -119,7 +118,7 @@ class Units:
 
 def one_line(sentences: Iterable[str]) -> str:
     folded = (" ".join(sentence.split()) for sentence in sentences)
-    return "".join(text + (" " if _ENDS_A_SENTENCE.search(text) else SENTENCE_SPACE) for text in folded).rstrip()
+    return "".join(text + (" " if ends_a_sentence(text) else SENTENCE_SPACE) for text in folded).rstrip()
 
 
 def _trigrams(text: str) -> Iterable[tuple[str, ...]]:

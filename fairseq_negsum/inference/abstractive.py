@@ -1,22 +1,27 @@
-"""Summarizes with BART. An input beyond its limit is read in parts, or as the extractor shortens it."""
+"""Summarizes with an encoder-decoder. An input beyond its limit is read in parts, or as the extractor shortens it."""
 
 from __future__ import annotations
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.inference.bart_text import BartText
+from fairseq_negsum.inference import length
 from fairseq_negsum.inference.engine import Summary
-from fairseq_negsum.inference.evidence import Part, Written, part_evidence
+from fairseq_negsum.inference.evidence import Written, part_evidence
+from fairseq_negsum.inference.length import Draft
 from fairseq_negsum.inference.model_folder import BUNDLED
-from fairseq_negsum.inference.options import LongInputs, Options
-from fairseq_negsum.text.plain_text import plain_text
-from fairseq_negsum.text.records import Kind, Record
-from fairseq_negsum.text.sentences import real_sentences
+from fairseq_negsum.inference.options import TEXT, LongInputs, Options
+from fairseq_negsum.inference.parts import Part, Splitter, sentence_turns
+from fairseq_negsum.inference.seq2seq.loading import load_seq2seq
+from fairseq_negsum.inference.seq2seq.model import Request, Seq2Seq
+from fairseq_negsum.inference.spelling import Spelling
+from fairseq_negsum.text.records import Record
+from fairseq_negsum.text.sentences import ends_a_sentence
 from fairseq_negsum.text.turns import Turn, fold_spaces, source_text
 
 if TYPE_CHECKING:
@@ -27,22 +32,108 @@ logger = logging.getLogger(__name__)
 DEFAULT_LONG_INPUTS: LongInputs = "parts"  # The best on QMSum: see docs/results.md.
 
 
+@dataclass(frozen=True)
+class Question:
+    """A summary is the answers to one or more of these."""
+
+    prompt: str
+    start: str = ""
+    """The answer's first words."""
+
+
 def load(model: str, hardware: Hardware, fast: bool) -> Abstractive:
-    if fast:
-        from fairseq_negsum.inference.fast_export import load_fast_bart
-
-        return Abstractive(load_fast_bart(model, hardware), hardware)
-    from fairseq_negsum.inference.bart import Bart
-
-    return Abstractive(Bart(model, hardware.for_torch()), hardware)
+    return Abstractive(load_seq2seq(model, hardware, fast), hardware)
 
 
 class Abstractive:
-    name, inputs_at_once = "BART", 48
-    options: tuple[str, ...] = ("beam", "lenpen", "min_len", "max_len", "no_repeat_ngram_size", "long_inputs")
+    name, inputs_at_once, names_speakers = "an encoder-decoder", 96, False
+    options: tuple[str, ...] = (
+        "max_words",
+        "prompt",
+        "beam",
+        "lenpen",
+        "min_len",
+        "max_len",
+        "no_repeat_ngram_size",
+        "long_inputs",
+    )
 
-    def __init__(self, bart: BartText, hardware: Hardware) -> None:
-        self.bart, self._hardware = bart, hardware
+    def __init__(self, model: Seq2Seq, hardware: Hardware) -> None:
+        self.model, self._hardware = model, hardware
+
+    def summarize(self, records: Sequence[Record], options: Options) -> list[Summary]:
+        written = zip(records, self._write(records, options), strict=True)
+        return [_summary(record, options, [draft for _, draft in own]) for record, own in written]
+
+    def explain(self, record: Record, options: Options) -> Written:
+        (written,), prompt = self._write([record], options), self._prompt(options)
+        parts = [part_evidence(self.model, prompt, part, draft) for part, draft in written]
+        return Written(_summary(record, options, [draft for _, draft in written]), parts)
+
+    def questions(self, options: Options) -> Sequence[Question]:
+        return [Question(self._prompt(options))]
+
+    def ranked(self, drafts: list[Draft], part: Part) -> list[Draft]:
+        """A beam's summaries, with the one to give first."""
+        return drafts
+
+    def parts(self, record: Record, options: Options) -> list[Part]:
+        """None for a blank input."""
+        kind, encode = options.kind or record.kind, self.model.encode
+        turns = record.turns if kind == "dialogue" else sentence_turns(record.text)
+        if not any(turn.text for turn in turns):
+            return []
+        whole = Part(kind, turns, Spelling(turns, self.model.can_spell, self.names_speakers))
+        room = min(self.model.room(question.prompt) for question in self.questions(options))
+        if (tokens := len(encode(whole.source()))) <= room:
+            return [whole]
+        how = options.long_inputs or self.model.settings.options.long_inputs or DEFAULT_LONG_INPUTS
+        if how == "truncate":
+            parts, done = [next(Splitter(whole, encode).packed(room))], "only its beginning is summarized"
+        elif how == "extract":
+            parts, done = [self._shortened(record, whole, room)], "it reads the sentences that the extractor chooses"
+        else:
+            parts = Splitter(whole, encode).even_parts(room)
+            done = f"it is summarized in {len(parts)} parts"
+        logger.warning(
+            "%s: %d tokens are more than the model's %d, so %s (see --long-inputs)", record.place, tokens, room, done
+        )
+        return parts
+
+    def _prompt(self, options: Options) -> str:
+        return options.prompt or self.model.settings.options.prompt or TEXT
+
+    def _write(self, records: Sequence[Record], options: Options) -> Iterator[list[tuple[Part, Draft]]]:
+        """For each input, each of its parts with the sentences that are given for it."""
+        parts, questions = [self.parts(record, options) for record in records], self.questions(options)
+        answers = self._answers([(part, question) for part in chain(*parts) for question in questions], options)
+        words = options.max_words or self.model.settings.options.max_words
+        for own in parts:
+            beams = list(islice(answers, len(own) * len(questions)))
+            drafts = length.without_repeats([beam[0] for beam in beams])
+            if words is not None and beams:
+                drafts = length.within(drafts, words, [draft[0] for draft in beams[0] if draft])
+            each = iter(drafts)
+            yield [(part, list(chain(*islice(each, len(questions))))) for part in own]
+
+    def _answers(self, asked: Sequence[tuple[Part, Question]], options: Options) -> Iterator[list[Draft]]:
+        model, requests = self.model, []
+        for part, question in asked:
+            source = model.source(question.prompt, part.source())
+            search = model.settings.search(options, len(source))
+            start = (*model.settings.forced, *model.encode(question.start))[: search.max_len - 1]
+            requests.append(Request(source, search, start))
+        for (part, _), request, beam in zip(asked, requests, model.generate(requests), strict=True):
+            cut = [len(ids) >= request.search.max_len for ids in beam]
+            drafts = list(map(length.whole_sentences, map(part.spelling.restore, map(model.decode, beam)), cut))
+            if model.settings.expects_more(options, len(request.source)):
+                drafts = [length.no_longer_than(draft, len(part.source().split())) for draft in drafts]
+            whole = [
+                draft
+                for draft, was_cut in zip(drafts, cut, strict=True)
+                if not (was_cut and draft) or ends_a_sentence(draft[-1])
+            ]
+            yield self.ranked(whole or drafts or [[]], part)
 
     @cached_property
     def _extractor(self) -> Extractive:
@@ -50,87 +141,17 @@ class Abstractive:
 
         return extractive.load(str(BUNDLED), self._hardware)
 
-    def explain(self, record: Record, options: Options) -> Written:
-        parts = [part_evidence(self.bart, part, options) for part in self.parts(record, options)]
-        text = " ".join(sentence.text for part in parts for sentence in part.sentences)
-        return Written(Summary(summary=text, kind=options.kind or record.kind), parts)
-
-    def summarize(self, records: Sequence[Record], options: Options) -> list[Summary]:
-        parts = [self.parts(record, options) for record in records]
-        texts = iter(self.bart.generate([part.source() for own in parts for part in own], options))
-        return [
-            Summary(summary=" ".join(filter(None, islice(texts, len(own)))), kind=options.kind or record.kind)
-            for record, own in zip(records, parts, strict=True)
-        ]
-
-    def parts(self, record: Record, options: Options) -> list[Part]:
-        """None for a blank input."""
-        kind, room = options.kind or record.kind, self.bart.room
-        whole = Part(kind, record.turns if kind == "dialogue" else _sentences(record.text))
-        if not any(turn.text for turn in whole.turns):
-            return []
-        if (length := self.bart.lengths([whole.source()])[0]) <= room:
-            return [whole]
-        parts, how = self._split(whole), options.long_inputs or DEFAULT_LONG_INPUTS
-        done = f"it is summarized in {len(parts)} parts"
-        if how == "truncate":
-            parts, done = [next(self._packed(whole, room))], "only its beginning is summarized"
-        elif how == "extract":
-            parts, done = [self._shortened(record, kind)], "BART reads the sentences that the extractor chooses"
-        logger.warning(
-            "%s: %d tokens are more than BART's %d, so %s (see --long-inputs)", record.place, length, room, done
-        )
-        return parts
-
-    def _split(self, whole: Part) -> list[Part]:
-        """Into parts of about one size, so that the last is no stub."""
-        parts = list(self._packed(whole, self.bart.room))
-        share = sum(self.bart.lengths([part.source() for part in parts])) // len(parts)
-        for room in range(share, self.bart.room, max(1, (self.bart.room - share) // 3)):
-            if len(even := list(self._packed(whole, room))) == len(parts):
-                return even
-        return parts
-
-    def _packed(self, whole: Part, room: int) -> Iterator[Part]:
-        turns: list[Turn] = []
-        used = 0
-        for turn, length in self._fitting(whole.turns, room):
-            if turns and used + length > room:
-                yield Part(whole.kind, turns)
-                turns, used = [], 0
-            turns.append(turn)
-            used += length
-        yield Part(whole.kind, turns)
-
-    def _fitting(self, turns: Sequence[Turn], room: int) -> Iterator[tuple[Turn, int]]:
-        """Each turn and its length with a separator. One that is too long is cut at its sentences, or else in half."""
-        for turn, length in zip(turns, self.bart.lengths(list(map(str, turns))), strict=True):
-            if length < room or len(turn.text) < 2:
-                yield turn, length + 1
-                continue
-            texts = [sentence.text for sentence in _sentences(turn.text)]
-            pieces = min(len(texts), length // room + 1)
-            if pieces > 1:
-                texts = [
-                    " ".join(texts[n * len(texts) // pieces : (n + 1) * len(texts) // pieces]) for n in range(pieces)
-                ]
-            else:
-                middle = turn.text.rfind(" ", len(turn.text) // 4, len(turn.text) // 2) + 1 or len(turn.text) // 2
-                texts = [turn.text[:middle].rstrip(), turn.text[middle:]]
-            yield from self._fitting([Turn(turn.speaker, text) for text in texts], room)
-
-    def _shortened(self, record: Record, kind: Kind) -> Part:
+    def _shortened(self, record: Record, whole: Part, room: int) -> Part:
         """As many of the extractor's words as fit."""
-        extractor = self._extractor
-        scored, words = extractor.score(record, kind), self.bart.room * 3 // 4
+        scored, words = self._extractor.score(record, whole.kind), room * 3 // 4
         while True:
-            chosen = extractor.choose(scored, Options(max_words=words, grammatical=True))
+            chosen = self._extractor.choose(scored, Options(max_words=words, grammatical=True))
             turns = [Turn(turn.speaker, fold_spaces(turn.text)) for turn in scored.turns(chosen)]
-            part = Part(kind, turns if kind == "dialogue" else _sentences(source_text(turns)))
-            if words == 1 or self.bart.lengths([part.source()])[0] <= self.bart.room:
+            part = replace(whole, turns=turns if whole.kind == "dialogue" else sentence_turns(source_text(turns)))
+            if words == 1 or len(self.model.encode(part.source())) <= room:
                 return part
             words = max(1, words * 9 // 10)
 
 
-def _sentences(text: str) -> list[Turn]:
-    return [Turn("", sentence.strip()) for sentence in real_sentences(plain_text(text).text) if sentence.strip()]
+def _summary(record: Record, options: Options, drafts: Sequence[Draft]) -> Summary:
+    return Summary(summary=" ".join(chain(*drafts)), kind=options.kind or record.kind)

@@ -1,10 +1,10 @@
 """What every kind of model does, and what it gives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from fairseq_negsum.base.errors import NegsumError, first_line
+from fairseq_negsum.base.errors import ModelError, NegsumError, first_line
 from fairseq_negsum.inference.options import Options
 from fairseq_negsum.text.records import Failure, Kind, Record
 
@@ -35,18 +35,23 @@ class Engine(Protocol):
     """The fields of `Options` that apply to it."""
     inputs_at_once: int
 
-    def summarize(self, records: Sequence[Record], options: Options) -> list[Summary]: ...
+    def summarize(self, records: Sequence[Record], options: Options) -> Iterable[Summary]: ...
 
     def explain(self, record: Record, options: Options) -> Explanation: ...
 
 
-def attempt(engine: Engine, items: Sequence[Record | Failure], options: Options) -> list[Summary | NegsumError]:
-    """Each input's summary, or why it has none. Where a batch fails, its inputs are tried alone."""
-    records = [item for item in items if isinstance(item, Record)]
+def attempt(engine: Engine, items: Sequence[Record | Failure], options: Options) -> Iterator[Summary | NegsumError]:
+    """Each input's summary, or why it has none. Where a batch fails, the rest of its inputs are tried alone."""
+    records, done = [item for item in items if isinstance(item, Record)], 0
     try:
         summaries = iter(engine.summarize(records, options))
+        for item in items:
+            yield item.error if isinstance(item, Failure) else next(summaries)
+            done += 1
+    except ModelError:
+        raise
     except (NegsumError, RuntimeError, MemoryError) as error:
-        if len(items) > 1:
-            return [result for item in items for result in attempt(engine, [item], options)]
-        return [error if isinstance(error, NegsumError) else NegsumError(f"{records[0].place}: {first_line(error)}")]
-    return [item.error if isinstance(item, Failure) else next(summaries) for item in items]
+        if len(items) == 1:
+            yield error if isinstance(error, NegsumError) else NegsumError(f"{records[0].place}: {first_line(error)}")
+        else:
+            yield from (result for item in items[done:] for result in attempt(engine, [item], options))

@@ -11,27 +11,13 @@ from tqdm import tqdm
 
 from fairseq_negsum.base.requirements import spacy_pipeline
 from fairseq_negsum.discourse.annotation import Span
-from fairseq_negsum.inference.bart_text import BartText
 from fairseq_negsum.inference.engine import Explanation
-from fairseq_negsum.inference.options import Options
-from fairseq_negsum.text.records import Kind
-from fairseq_negsum.text.sentences import real_sentences
+from fairseq_negsum.inference.parts import Part
+from fairseq_negsum.inference.seq2seq.model import Seq2Seq
 from fairseq_negsum.text.turns import Turn, source_text
 
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 _AS_DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split())}
-
-
-@dataclass(frozen=True)
-class Part:
-    """What BART reads at once: turns, or an article's sentences as turns with no speaker."""
-
-    kind: Kind
-    turns: Sequence[Turn]
-
-    def source(self, without: int | None = None) -> str:
-        turns = [turn for number, turn in enumerate(self.turns) if number != without]
-        return source_text(turns) if self.kind == "dialogue" else " ".join(turn.text for turn in turns)
 
 
 @dataclass(frozen=True)
@@ -54,21 +40,21 @@ class Written(Explanation):
     parts: list[PartEvidence]
 
 
-def part_evidence(bart: BartText, part: Part, options: Options) -> PartEvidence:
+def part_evidence(model: Seq2Seq, prompt: str, part: Part, sentences: Sequence[str]) -> PartEvidence:
     """The dialogue paper's idea at inference: a summary should be unlikely without the turns that it tells of."""
-    summary = bart.generate([part.source()], options)[0]
-    sentences = [sentence for sentence in real_sentences(summary) if sentence]
     if not sentences:
         return PartEvidence(list(part.turns), [])
-    ends = list(accumulate(map(len, sentences)))
-    sentence_of = [bisect_left(ends, end) for end in bart.token_ends(summary)]
-    sources = [*map(part.source, range(len(part.turns))), part.source()]
+    written, forced = [part.spelling.summary(sentence) for sentence in sentences], model.settings.forced
+    ids, token_ends = (own[: model.settings.target_positions - 2] for own in model.tokens(" ".join(written)))
+    ends = list(accumulate(len(sentence) + 1 for sentence in written))
+    sentence_of = np.array([bisect_left(ends, end) for end in token_ends], int)
+    sources = [model.source(prompt, part.source(without)) for without in (*range(len(part.turns)), None)]
     totals = np.zeros((len(sources), len(sentences)))
-    scored = bart.log_likelihoods(sources, summary)
+    scored = model.log_probabilities(sources, [*forced, *ids])
     for number, log_probs in tqdm(scored, "dropping turns", len(sources), leave=False, unit=" turns", delay=2):
-        np.add.at(totals[number], sentence_of, log_probs)
-    falls, texts = (totals[-1] - totals[:-1]).T.tolist(), [sentence.strip() for sentence in sentences]
-    found = [Sentence(text, own, unsupported(text, part.source())) for text, own in zip(texts, falls, strict=True)]
+        np.add.at(totals[number], sentence_of, log_probs[len(forced) :])
+    falls, source = (totals[-1] - totals[:-1]).T.tolist(), source_text(part.turns)
+    found = [Sentence(text, own, unsupported(text, source)) for text, own in zip(sentences, falls, strict=True)]
     return PartEvidence(list(part.turns), found)
 
 

@@ -1,6 +1,7 @@
 """Summarizes with the graph extractor."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
@@ -17,12 +18,16 @@ from fairseq_negsum.extractor.graph_batch import batch_graphs
 from fairseq_negsum.extractor.selection import Selection, Units, one_line
 from fairseq_negsum.inference.engine import Explanation, Summary
 from fairseq_negsum.inference.extractor_folder import ExtractorModel, read_extractor
+from fairseq_negsum.inference.length import cut_at
 from fairseq_negsum.inference.options import Options
 from fairseq_negsum.inference.transcript import Transcript
 from fairseq_negsum.text.records import Kind, Record
-from fairseq_negsum.text.turns import Turn
+from fairseq_negsum.text.turns import Turn, fold_spaces
 from fairseq_negsum.text.words import count_words
 
+logger = logging.getLogger(__name__)
+
+_SLOW = 100_000
 _USUAL_WORDS = 1000  # Beyond it, the default length grows with the square root of the input's.
 _LEAST_BUDGET = 20
 _MIDDLE = torch.tensor([12, 30])  # A sentence's and an EDU's number in the body of a news article.
@@ -43,6 +48,11 @@ class Scored:
             turns.append(Turn(transcript.turns[turn].speaker if transcript else "", self.units.extract(units)))
         return turns
 
+    def summary(self, chosen: Sequence[int]) -> Summary:
+        spans = tuple(span for sentence in self.units.passages(chosen) for span in sentence)
+        line = one_line(map(str, self.turns(chosen))) if self.transcript else self.units.extract(chosen)
+        return Summary(summary=line, kind=self.kind, spans=spans)
+
 
 @dataclass(frozen=True)
 class Extracted(Explanation):
@@ -52,7 +62,7 @@ class Extracted(Explanation):
 
 def load(model: str, hardware: Hardware, fast: bool = False) -> "Extractive":
     if fast:
-        raise NegsumError("--fast applies to a BART only. Name one with --model")
+        raise NegsumError("--fast does not apply to an extractor")
     require_spacy_model()
     device = hardware.for_torch()
     return Extractive(read_extractor(Path(model)), device)
@@ -67,21 +77,33 @@ class Extractive:
         self._defaults = Options(**model.decoding)
         model.network.to(device)
 
-    def summarize(self, records: Sequence[Record], options: Options) -> list[Summary]:
-        return [self.explain(record, options).summary for record in records]
+    def summarize(self, records: Sequence[Record], options: Options) -> Iterator[Summary]:
+        return (self.explain(record, options).summary for record in records)
 
     def explain(self, record: Record, options: Options) -> Extracted:
         scored = self.score(record, options.kind or record.kind)
         chosen = self.choose(scored, options)
-        spans = tuple(span for sentence in scored.units.passages(chosen) for span in sentence)
-        line = one_line(map(str, scored.turns(chosen))) if scored.transcript else scored.units.extract(chosen)
-        return Extracted(Summary(summary=line, kind=scored.kind, spans=spans), scored, chosen)
+        summary, most = scored.summary(chosen), options.max_words
+        # Speakers' names and dashes count too, and where nothing fits, the best unit has been taken all the same.
+        while most is not None and len(summary.summary.split()) > most:
+            budget = (
+                min(sum(count_words(scored.units.text[a:b]) for a, b in summary.spans or ()), options.max_words or 0)
+                - 1
+            )
+            if budget < 1:
+                break
+            options = replace(options, max_words=budget)
+            chosen = self.choose(scored, options)
+            summary = scored.summary(chosen)
+        return Extracted(summary if most is None else _cut(summary, scored.units.text, most), scored, chosen)
 
     @torch.inference_mode()
     def score(self, record: Record, kind: Kind) -> Scored:
         """Every unit of the input, however long it is."""
         transcript = Transcript.of(record.text, record.turns) if kind == "dialogue" else None
         text, model = record.text if transcript is None else transcript.spoken, self._model
+        if len(text) > _SLOW:
+            logger.info("%s: annotating %s characters, which takes a while", record.place, f"{len(text):,}")
         annotation = Annotators().annotate(Article(replace(record, text=text)))
         if isinstance(annotation, str):
             raise NegsumError(f"{record.place}: {annotation}")
@@ -96,7 +118,7 @@ class Extractive:
         return Scored(kind, annotation, units, scores, transcript)
 
     def choose(self, scored: Scored, options: Options) -> list[int]:
-        settings = Options(**self._defaults.given() | options.given())
+        settings = self._defaults.updated(options)
         units, words = options.max_edus, options.max_words
         if units is None and words is None:
             length = count_words(scored.units.text)
@@ -107,3 +129,17 @@ class Extractive:
                 units = round((settings.max_edus or scored.units.usual_count) * growth)
         selection = Selection(units, words, settings.trigram_blocking is not False, bool(settings.grammatical))
         return scored.units.select(scored.scores, selection)
+
+
+def _cut(summary: Summary, text: str, words: int) -> Summary:
+    """For an input of which no clause fits. The speaker's name is left out, to make room for what was said."""
+    if len(summary.summary.split()) <= words:
+        return summary
+    spans = []
+    for start, end in summary.spans or ():
+        if words > 0:
+            spans.append((start, start + cut_at(text[start:end], words)))
+            words -= len(text[start:end].split())
+    is_whole = tuple(spans) == summary.spans
+    line = fold_spaces(" ".join(text[start:end] for start, end in spans))
+    return replace(summary, summary=line if is_whole else f"{line}…", spans=tuple(spans))

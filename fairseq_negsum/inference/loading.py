@@ -5,21 +5,36 @@ from pathlib import Path
 
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.inference.automatic import Automatic
 from fairseq_negsum.inference.engine import Engine
 from fairseq_negsum.inference.model_folder import BUNDLED, model_manifest
 
-LOADERS = {"extractor": "extractive", "bart": "abstractive"}
-"""For each kind that a manifest can name, the module here whose `load(model, hardware, fast)` gives its engine."""
+LOADERS = {"extractor": "extractive", "bart": "abstractive", "ready": "ready"}
+"""For each kind of model, the module here whose `load(model, hardware, fast)` gives its engine."""
+READY = {"chat": "ready", "chat-small": "ready", "ticket": "ready", "extract": "extractor"}
+"""The kind of each model that has a name of ours. The user's own model folder of such a name comes first."""
 _WITHOUT_MANIFEST = "bart"
 
 
 def load_engine(model: str | None, hardware: Hardware, fast: bool = False) -> Engine:
-    """`model` is a folder or a name on the hub. Only the module that it needs is imported."""
-    model = str(BUNDLED) if model is None else model
+    """`model` is a ready model, a folder or a name on the hub. Only the module that it needs is imported."""
+    if model is None:
+        return Automatic(lambda name: load_engine(name, hardware))
+    kind, name = _kind(model), str(BUNDLED) if model == "extract" and not _is_model_folder(model) else model
+    engine: Engine = import_module(f"{__package__}.{LOADERS[kind]}").load(name, hardware, fast)
+    return engine
+
+
+def _is_model_folder(model: str) -> bool:
+    return Path(model, "config.json").is_file()
+
+
+def _kind(model: str) -> str:
+    if model in READY and not _is_model_folder(model):
+        return READY[model]
     manifest = model_manifest(model)
     if manifest is None and (checkpoint := next(Path(model).glob("checkpoint*.pt"), None)):
         raise NegsumError(f"{model}: this is a folder of checkpoints. Name one, such as {checkpoint}")
-    if (kind := _WITHOUT_MANIFEST if manifest is None else manifest.get("model")) not in LOADERS:
+    if (kind := _WITHOUT_MANIFEST if manifest is None else str(manifest.get("model"))) not in LOADERS:
         raise NegsumError(f"{model}: this fairseq_negsum knows no model of the kind {kind!r}. Upgrade it")
-    engine: Engine = import_module(f"{__package__}.{LOADERS[kind]}").load(model, hardware, fast)
-    return engine
+    return kind

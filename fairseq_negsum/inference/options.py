@@ -9,6 +9,8 @@ from fairseq_negsum.text.records import Kind
 
 LongInputs = Literal["extract", "parts", "truncate"]
 LONG_INPUTS: tuple[LongInputs, ...] = ("extract", "parts", "truncate")
+TEXT = "{text}"
+"""Where the source stands in a prompt."""
 _LEAST = {"max_words": 1, "max_edus": 1, "beam": 1, "min_len": 0, "max_len": 2, "no_repeat_ngram_size": 0}
 
 
@@ -20,6 +22,7 @@ class OptionArguments(TypedDict, total=False):
     max_edus: int | None
     grammatical: bool | None
     trigram_blocking: bool | None
+    prompt: str | None
     beam: int | None
     lenpen: float | None
     min_len: int | None
@@ -30,13 +33,14 @@ class OptionArguments(TypedDict, total=False):
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """None leaves a setting to the model. BART's lengths count tokens, as fairseq-generate's do."""
+    """None leaves a setting to the model. `min_len` and `max_len` count tokens, as fairseq-generate's do."""
 
     kind: Kind | None = None
     max_words: int | None = None
     max_edus: int | None = None
     grammatical: bool | None = None
     trigram_blocking: bool | None = None
+    prompt: str | None = None
     beam: int | None = None
     lenpen: float | None = None
     min_len: int | None = None
@@ -51,6 +55,8 @@ class Options:
         for name, allowed in (("kind", ("dialogue", "article")), ("long_inputs", LONG_INPUTS)):
             if getattr(self, name) not in (None, *allowed):
                 raise NegsumError(f"{name} must be one of {', '.join(allowed)}, not {getattr(self, name)!r}")
+        if self.prompt is not None and (not isinstance(self.prompt, str) or self.prompt.count(TEXT) != 1):
+            raise NegsumError(f"the prompt must hold {TEXT} once, where the source is to stand, not {self.prompt!r}")
         if self.lenpen is not None and not math.isfinite(self.lenpen):
             raise NegsumError(f"lenpen must be a finite number, not {self.lenpen}")
         if self.min_len and self.max_len and self.min_len > self.max_len:
@@ -58,6 +64,13 @@ class Options:
 
     def given(self) -> dict[str, Any]:
         return {field.name: value for field in fields(self) if (value := getattr(self, field.name)) is not None}
+
+    def updated(self, other: "Options") -> "Options":
+        """With what `other` gives. Of two lengths that clash, the other's counts."""
+        values = self.given() | other.given()
+        if values.get("min_len", 0) > values.get("max_len", math.inf):
+            values["min_len"] = values["max_len"] = other.max_len or other.min_len
+        return Options(**values)
 
     def require_among(self, names: tuple[str, ...], model: str) -> None:
         """An option that would do nothing is an error."""

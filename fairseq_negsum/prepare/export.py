@@ -15,17 +15,16 @@ from safetensors import SafetensorError
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.hub import public_name
 from fairseq_negsum.base.manifest import MODEL_KIND, own_manifest, write_manifest
-from fairseq_negsum.base.requirements import require_ctranslate2
 from fairseq_negsum.base.staging import require_outside, staged_folder
 from fairseq_negsum.extractor.encoder_spec import TOKENIZER_FILE
 from fairseq_negsum.extractor.text_encoder import TextEncoder
-from fairseq_negsum.inference import fast_bart
 from fairseq_negsum.inference.abstractive import Abstractive
 from fairseq_negsum.inference.extractive import Extractive
 from fairseq_negsum.inference.extractor_folder import ExtractorModel, write_extractor
-from fairseq_negsum.inference.fast_export import write_fast_bart
 from fairseq_negsum.inference.model_folder import FORMAT_VERSION
 from fairseq_negsum.inference.options import Options
+from fairseq_negsum.inference.seq2seq import conversion
+from fairseq_negsum.inference.seq2seq.settings import DECODING_FILE, Search
 from fairseq_negsum.plugin.data import checkpoint
 from fairseq_negsum.plugin.models import edu_gat
 from fairseq_negsum.plugin.models.edu_gat_config import EduGatConfig
@@ -43,8 +42,6 @@ class Request:
     notes: str = ""
     """For the model card."""
     fast: bool = False
-    shortlist: Sequence[str] = ()
-    """The summaries for fast mode's shortlist."""
 
 
 def export(request: Request, out: Path) -> None:
@@ -73,17 +70,18 @@ def _write_bart(state: dict[str, Any], folder: Path, request: Request) -> Card:
         raise NegsumError("--without-encoder applies to an extractor only")
     decoding: dict[str, Any] = {"beam": 4, "lenpen": 1.0, "min_len": 3, "max_len": 100, "no_repeat_ngram_size": 3}
     if validation := _validation_settings(state):
-        search = GenerationConfig(**json.loads(validation["eval_rouge_args"]))
-        decoding = {name: getattr(search, "max_len_b" if name == "max_len" else name) for name in decoding}
-    decoding |= request.options.given()
-    decoding["min_len"] = min(decoding["min_len"], decoding["max_len"])
+        own = GenerationConfig(**json.loads(validation["eval_rouge_args"]))
+        decoding = {name: getattr(own, "max_len_b" if name == "max_len" else name) for name in decoding}
+    decoding = Options(**decoding).updated(request.options).given()
+    search = Search(**{field.name: decoding[field.name] for field in fields(Search)})
     try:
-        write_huggingface_bart(bart_of_state(state, request.checkpoints[0]), folder, Options(**decoding))
+        write_huggingface_bart(bart_of_state(state, request.checkpoints[0]), folder, search)
     except SafetensorError as error:
         raise OSError(first_line(error)) from error
+    if ours := {name: value for name, value in decoding.items() if not hasattr(search, name)}:
+        (folder / DECODING_FILE).write_text(json.dumps(ours, indent=1) + "\n", encoding="utf-8")
     if request.fast:
-        require_ctranslate2()
-        write_fast_bart(str(folder), folder / fast_bart.FOLDER, request.shortlist)
+        conversion.convert(str(folder), folder / conversion.FOLDER)
     about = (
         "A BART that summarizes dialogues of `Name: text` turns, joined by line breaks. It is a transformers folder "
         "too. It can state what the dialogue does not, and can repeat text that it was trained on."
@@ -94,7 +92,7 @@ def _write_bart(state: dict[str, Any], folder: Path, request: Request) -> Card:
 def _write_extractor(state: dict[str, Any], folder: Path, request: Request) -> Card:
     request.options.require_among(Extractive.options, Extractive.name)
     if request.fast:
-        raise NegsumError("--fast applies to a BART only")
+        raise NegsumError("--fast does not apply to an extractor")
     path, settings = request.checkpoints[0], checkpoint.model_settings(state)
     spec = checkpoint.saved_encoder(state.get("task_state"), str(path))
     cfg = EduGatConfig(**{field.name: settings[field.name] for field in fields(EduGatConfig) if field.name in settings})

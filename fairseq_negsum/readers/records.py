@@ -1,7 +1,7 @@
 """Rows to records. Every command reads through this."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -59,6 +59,11 @@ def text_record(text: str, position: int) -> Record:
     return build_record([Row(f"text {position}", {"text": text}, is_bare=True)], position, USUAL_FIELDS, ["text"])
 
 
+def messages_record(messages: Sequence[Mapping[str, object]], position: int) -> Record:
+    listed = [dict(message) if isinstance(message, Mapping) else message for message in messages]
+    return build_record([Row(f"text {position}", {"messages": listed})], position, USUAL_FIELDS, ["messages"])
+
+
 def require_summaries(path: str, fields: Fields, split: str | None) -> None:
     """Explains why a file's records came without a field for summaries."""
     row = next(read_rows(path, fields.expected, split, fields.encoding), None)
@@ -93,6 +98,8 @@ def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequ
         turns = _said(_turn(message, fields, texts) for message in rows)
     elif isinstance(value, list) and not all(isinstance(item, str) for item in value):
         turns = _said(_listed_turn(row, name, number, item, fields) for number, item in enumerate(value, 1))
+        if any(turn.speaker == "assistant" for turn in turns):  # Instructions to an assistant were not said to anyone.
+            turns = tuple(turn for turn in turns if turn.speaker not in ("system", "developer") and turn.text)
     elif isinstance(value, list) and (kind or guess_kind("\n".join(row.texts(name)))) == "dialogue":
         turns = _said(map(parse_turn, row.texts(name)))
     elif fields.turn_separator:
@@ -144,6 +151,11 @@ def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields)
         )
     if len(message.fields) > 1 and not message.find(field_names(fields.speaker, (*SPEAKER_FIELDS, *AUTHOR_FIELDS))):
         _warn_of_no_speaker(tuple(message.fields))
+    if isinstance(parts := message.fields.get("content"), list):  # Texts among pictures and the like.
+        texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
+        message = replace(
+            message, fields={**message.fields, "content": " ".join(t for t in texts if isinstance(t, str))}
+        )
     return _turn(message, fields, (*SAID_FIELDS, "value"))
 
 

@@ -1,4 +1,4 @@
-"""The two ways in which a summary is split into sentences for ROUGE-L."""
+"""Sentences by a few rules, and as files2rouge has them."""
 
 import re
 
@@ -9,6 +9,7 @@ _BREAK = re.compile(
     # It starts with one set of characters, which `re` can scan for quickly.
     rf"[\n{SENTENCE_SPACE}.!?](?:(?<![.!?])|(?<![.!?].)(?P<more_marks>[.!?]*)[\"'”’)\]]*(?=\s))"
 )
+_END = re.compile(r"[.!?][\"'”’)\]]*$")
 _ABBREVIATION = re.compile(rf"(?:{_TITLES}|\b[A-Z]|\be\.g|\bi\.e)$")
 
 
@@ -33,3 +34,7 @@ def real_sentences(summary: str) -> list[str]:
         sentences.append(summary[start : match.end()])
         start = match.end()
     return [*sentences, summary[start:]]
+
+
+def ends_a_sentence(text: str) -> bool:
+    return _END.search(text[-8:]) is not None

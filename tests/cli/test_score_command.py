@@ -35,6 +35,9 @@ def score(negsum, tmp_path):
     "text",
     [
         GENERATE,
+        GENERATE.replace("T-0\tAnn counts. Bob helps.", "T-0\tann counts . Bo"),
+        GENERATE.replace("T-1\tCy says hi.", "T-1\tAnother reference of the same source."),
+        "Ann counts.<n>Bob helps.\nCy says hi.",
         "Ann counts. Bob helps.\nCy says hi.",
         "Ann counts.\u2028Bob helps.\r\nCy says hi.\r\n",
         '{"id": "b", "summary": "Cy says hi."}\n{"id": "a", "summary": "Ann counts. Bob helps."}\n',
@@ -68,6 +71,15 @@ def test_a_summary_that_cannot_score_is_pointed_out(score):
         ("", "there is no summary"),
         (GENERATE.replace("D-0", "D-2"), "there is no line D-0"),
         (GENERATE.splitlines()[0], "no D- lines"),
+        (
+            GENERATE.replace("T-0\tAnn counts. Bob helps.", "T-0\tDi is late."),
+            "reference for example a, .* another split",
+        ),
+        ("S-0\tDi: I am late\nD-0\t-1\tx\nS-1\tCy: hi\nD-1\t-1\tx", "source for example a"),
+        (
+            '{"dialogue": "Di: I am so late", "output": "x"}\n{"dialogue": "Cy: hi", "output": "x"}',
+            "source for example a",
+        ),
         ('{"id": "a", "summary": "x"}\n{"id": "c", "summary": "x"}', "lacks 1 of the 2 ids .* first 'b'"),
         ('{"id": "a", "summary": "x"}\n{"id": "a", "summary": "x"}', "id 'a' stands 2 times"),
         ('{"gist": "x"}\n{"gist": "x"}', "line 1: no field .* --hypothesis-field"),

@@ -72,3 +72,20 @@ def test_an_unfilled_sheet_is_named_with_its_line(sheets, negsum, tmp_path):
     sheets("study").ok()
     error = negsum("study results --key", tmp_path / "study/key.json", tmp_path / "study/sheets/rater-02.csv").error()
     assert "rater-02.csv, line 3: the rank is empty" in error
+
+
+@pytest.mark.parametrize("release", ["this", "0.1.0"])
+def test_another_studys_key_is_refused(sheets, negsum, tmp_path, release):
+    for seed in (0, 1):
+        sheets(f"study{seed}", f"--seed {seed}").ok()
+        if release == "0.1.0":
+            key = json.loads((path := tmp_path / f"study{seed}/key.json").read_bytes())
+            path.write_text(json.dumps(key | {"items": [{"systems": item["systems"]} for item in key["items"]]}))
+    title, header, *rows = read(tmp_path / "study0/sheets/rater-01.csv")
+    with (tmp_path / "filled.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([title, header, *([*row[:4], 1] for row in rows)])
+    negsum("study results", tmp_path / "filled.csv", "--key", tmp_path / "study0/key.json").ok()
+    assert (
+        "another study's"
+        in negsum("study results", tmp_path / "filled.csv", "--key", tmp_path / "study1/key.json").error()
+    )

@@ -162,3 +162,15 @@ def test_faulty_cues_are_named(negsum, tmp_path):
         if code is not None:
             (tmp_path / name).write_text(code)
         assert message in negsum("negatives - --cue-module", tmp_path / name).error()
+
+
+def test_a_cue_draws_a_new_number_at_each_call_and_the_same_ones_in_each_run():
+    class Draws(Cue):
+        name = "draws"
+
+        def edit(self, dialogues):
+            return [[Turn("", str(self.random(d).random())) for _ in d.turns] for d in dialogues]
+
+    cue, dialogue = Draws(CueOptions()), Dialogue("0", (Turn("Al", "hi"),) * 5)
+    first, again = edits(cue, [dialogue, dialogue])
+    assert len(set(first)) == 5 and [first] == [again] == edits(cue, [dialogue])

@@ -5,10 +5,12 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.discourse import pipeline
 from fairseq_negsum.discourse.annotation import require_no_cycle
 from fairseq_negsum.discourse.annotator import Annotator
 from fairseq_negsum.discourse.builtin.trees import best_tree
@@ -194,3 +196,15 @@ def test_annotation_leaves_the_callers_random_numbers_alone():
     Annotator(BUNDLED_WEIGHTS)(TEXT)
     assert torch.equal(torch.get_rng_state(), state[0])
     assert random.getstate() == state[1]
+
+
+def test_stanza_takes_a_gpu_a_worker_keeps_no_gradient_and_stops_when_memory_runs_out(monkeypatch):
+    def full(text):
+        assert not torch.is_grad_enabled()
+        raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2 GiB")
+
+    monkeypatch.setattr(pipeline, "working_gpus", lambda: 2)
+    assert [Annotators(stanza=stanza).workers(8) for stanza in (True, False)] == [2, 8]
+    monkeypatch.setattr(pipeline, "_load", lambda _: (None, StanzaAnnotator(full)))
+    with pytest.raises(NegsumError, match="text 0: the annotators ran out of memory"):
+        Annotators(stanza=True).annotate(Article(text_record("It rained.", 0)))

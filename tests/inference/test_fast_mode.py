@@ -3,11 +3,12 @@
 import json
 import shutil
 
+import ctranslate2
 import pytest
+from safetensors.torch import load_file, save_file
 
 from fairseq_negsum import NegsumError, Summarizer
 from fairseq_negsum.cli import main
-from fairseq_negsum.inference import shortlist
 from tests.support import tiny
 from tests.support.commands import shell, words
 
@@ -15,9 +16,9 @@ CHATS = [record["dialogue"] for record in tiny.errands(20, 2)]
 
 
 @pytest.fixture(scope="module")
-def fast_model(trained_bart, corpus, tmp_path_factory):
+def fast_model(trained_bart, tmp_path_factory):
     out = tmp_path_factory.mktemp("fast") / "model"
-    flags = ("--shortlist", corpus / "train.json", "--out", out)
+    flags = ("--fast --out", out)
     assert main(words("export", trained_bart / "checkpoint_last.pt", *flags)) == 0
     return out
 
@@ -31,7 +32,7 @@ def test_it_agrees_with_the_exact_engine(fast_model, options):
 
 def test_min_len_lengthens_a_summary(fast_model):
     summarize = Summarizer.load(fast_model, fast=True)
-    usual, longer = (summarize(CHATS[0], beam=1, min_len=least).summary for least in (0, 20))
+    usual, longer = (summarize(CHATS[0], beam=1, min_len=least, max_len=max(least, 19)).summary for least in (0, 20))
     assert longer.startswith(usual) and len(longer) > len(usual)
 
 
@@ -50,35 +51,35 @@ def test_the_command_loads_neither_torch_nor_transformers(fast_model):
     assert "will bring the" in json.loads(summary)["summary"] and loaded == "[]"
 
 
-def test_the_shortlist_allows_the_inputs_words_in_their_other_forms(monkeypatch):
-    from tokenizers import ByteLevelBPETokenizer
-
-    tokenizer = ByteLevelBPETokenizer()
-    tokenizer.train_from_iterator(["we see Amanda paint or painting, a zebra, and more"] * 9, show_progress=False)
-    monkeypatch.setattr(shortlist, "_FROM_VOCABULARY", 0)
-    lines = [line.split("\t") for line in shortlist.shortlist_lines(tokenizer, ["we see"])]
-
-    def ids(text):
-        return list(map(str, tokenizer.encode(text).ids))
-
-    source = f" {' '.join(ids('Amanda: a painting'))} "
-    allowed = {id_ for given, own in lines if not given or f" {given} " in source for id_ in own.split()}
-    assert len(ids("Amanda")) > len(ids(" Amanda")) == 1
-    assert set(ids("we see Amanda paint")) <= allowed and not set(ids(" zebra")) & allowed
+def test_a_shortlist_of_an_earlier_release_is_left_unused(fast_model, tmp_path):
+    folder = shutil.copytree(fast_model, tmp_path / "model")
+    (folder / "ctranslate2/vmap.txt").write_text("\t0 2 5\n")
+    assert Summarizer.load(folder, fast=True)(CHATS) == Summarizer.load(fast_model, fast=True)(CHATS)
 
 
-def test_mistakes(fast_model, trained_extractor, negsum, tmp_path, monkeypatch):
-    for model in (None, trained_extractor / "model"):
-        with pytest.raises(NegsumError, match="a BART only"):
+def test_weights_that_were_replaced_are_converted_anew(fast_model, tmp_path):
+    folder = shutil.copytree(fast_model, tmp_path / "model")
+    weights = load_file(folder / "model.safetensors")
+    save_file({name: x.flip(0) for name, x in weights.items()}, folder / "model.safetensors", {"format": "pt"})
+    assert Summarizer.load(folder, fast=True)(CHATS[0]) != Summarizer.load(fast_model, fast=True)(CHATS[0])
+
+
+def test_a_gpu_that_ctranslate2_cannot_use_is_left(fast_model, monkeypatch, caplog):
+    if ctranslate2.get_cuda_device_count():
+        pytest.skip("needs a machine whose GPU does not work")
+    monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
+    assert "will bring" in Summarizer.load(fast_model, fast=True)(CHATS[0]).summary and "runs on the CPU" in caplog.text
+
+
+def test_mistakes(fast_model, trained_extractor, negsum, tmp_path):
+    for model in ("extract", trained_extractor / "model"):
+        with pytest.raises(NegsumError, match="not apply to an extractor"):
             Summarizer.load(model, fast=True)
     export = ("export --fast", trained_extractor / "checkpoint_last.pt", "--out", tmp_path / "out")
-    assert "a BART only" in negsum(*export).error()
+    assert "not apply to an extractor" in negsum(*export).error()
     with pytest.raises(NegsumError, match="cannot run it on 'tpu'"):
         Summarizer.load(fast_model, fast=True, device="tpu")
     cut = shutil.copytree(fast_model, tmp_path / "cut")
     (cut / "ctranslate2/model.bin").write_bytes(b"")
     with pytest.raises(NegsumError, match=r"model\.bin: it has 0 bytes"):
         Summarizer.load(cut, fast=True)
-    monkeypatch.setattr("fairseq_negsum.base.requirements.is_installed", lambda name: name != "ctranslate2")
-    with pytest.raises(NegsumError, match="pip install ctranslate2"):
-        Summarizer.load(fast_model, fast=True)

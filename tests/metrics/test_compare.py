@@ -1,13 +1,18 @@
 import csv
+import html
 import io
 import json
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 from scipy.stats import ttest_rel
 
 from fairseq_negsum import NegsumError, compare, score
 from fairseq_negsum.metrics.statistics import paired_bootstrap
+from fairseq_negsum.metrics.tables import spreadsheet
 from tests.support.documents import write_lines
 
 REFERENCES = [f"a b c d{n}" for n in range(30)]
@@ -127,3 +132,36 @@ def test_usual_layouts_of_system_output(negsum, tmp_path):
     for number, word in enumerate(words, 1):
         (tmp_path / f"folder/{number}.txt").write_text(word)
     assert rouge1("folder")[0] == 100
+
+
+def test_dictionaries_are_matched_by_id():
+    hypotheses, references = {"a": "cats sleep", "b": "dogs bark"}, {"b": "birds sing", "a": ["cats sleep"]}
+    assert score(hypotheses, references).examples["rouge1"] == [0, 100]
+    assert compare({"one": hypotheses, "two": [hypotheses] * 2}, references).systems["two"]["rouge1"].f == 50
+    for others, message in (({"a": "x", "c": "x"}, "differ in 2 ids, first 'b'"), (["x", "y"], "both as dictionaries")):
+        with pytest.raises(NegsumError, match=message):
+            score(others, references)
+    with pytest.raises(NegsumError, match="not a set"):
+        score({"x", "y"}, ["x", "y"])
+
+
+def test_a_blank_reference_counts_for_nothing():
+    assert score(["a b c"], [["a b", " ", ""]]) == score(["a b c"], ["a b"])
+
+
+@pytest.mark.parametrize(("differing", "equal"), [(1, 0), (2, 0), (5, 0), (5, 200)])
+def test_a_few_examples_are_never_significant(differing, equal):
+    systems = {"one": ["x"] * differing + ["a"] * equal, "two": ["a"] * (differing + equal)}
+    assert compare(systems, ["a"] * (differing + equal)).p_values["two"]["rouge1"] == 2 / 2**differing
+
+
+def test_a_name_stays_text_in_markdown():
+    name = "~~old~~ $x$ ![a](b) <i> `c` *d* &amp;"
+    page = MarkdownIt().enable(["table", "strikethrough"]).render(compare({name: ["a"]}, ["a"]).table("markdown"))
+    assert f"<td>{html.escape(name)}</td>" in page and r"\$x\$" in compare({name: ["a"]}, ["a"]).table("markdown")
+
+
+@given(st.lists(st.text('a=+-@;\t\n ",', max_size=8), min_size=1, max_size=3), st.sampled_from(",;\t"))
+def test_no_cell_is_a_formula_under_any_separator(cells, separator):
+    rows = csv.reader(io.StringIO(spreadsheet([cells])), delimiter=separator)
+    assert not any(cell.lstrip(" ").startswith(tuple("=+-@")) for row in rows for cell in row)

@@ -8,6 +8,7 @@ import transformers
 
 from fairseq_negsum import score
 from fairseq_negsum.metrics import questeval
+from fairseq_negsum.metrics.base import Examples
 from tests.support import documents
 
 SHORT, LONG = "A band played.", "Nobody knew when the road would close."
@@ -76,7 +77,11 @@ def test_questeval_asks_in_the_published_formats_and_takes_the_harmonic_mean(mon
     }
 
     def scripted(name, device):
-        return lambda prompts, *_: [replies[name.removeprefix("ThomasNLG/")][prompt] for prompt in prompts]
+        def model(prompts, *_):
+            return [replies[name.removeprefix("ThomasNLG/")][prompt] for prompt in prompts]
+
+        model.beginning = str
+        return model
 
     monkeypatch.setattr(questeval, "TextToText", scripted)
     scores = score([summary], ["unused"], sources=[source], metrics=["questeval"])
@@ -99,3 +104,8 @@ def test_questeval_runs_a_real_t5_and_its_signature_shows_the_substitute(tmp_pat
         45 < scores["questeval"].recall <= 50
     )  # Random weights seldom say "unanswerable". The empty summary scores 0.
     assert scores.signature.startswith("questeval:substitute=small-t5")
+
+    metric = questeval.QuestEval(str(folder), "cpu")
+    metric._run = lambda role, items, *_: [("Who?", 0.5)] * len(items)
+    metric.measure([SHORT], Examples([["x"]], [f"{LONG} " * 90 + "Clara stole a map."]))
+    assert {question.answer for own in metric._questions.values() for question in own} == {"A band", "the road"}

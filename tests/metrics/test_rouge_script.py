@@ -71,6 +71,7 @@ from pathlib import Path
 from fairseq_negsum.text.sentences import files2rouge_sentences
 from tests.support.perl import run_script
 references, summaries = (Path(name).read_text().splitlines() for name in sys.argv[1:])
+assert all(references + summaries), "Empty line"
 print(run_script(Path(__file__).parent, summaries, [[r] for r in references], files2rouge_sentences))
 """
     )
@@ -78,3 +79,5 @@ print(run_script(Path(__file__).parent, summaries, [[r] for r in references], fi
     scores = json.loads(negsum(*command).ok().output)
     assert [scores["rouge1"][key] for key in ("precision", "recall", "f")] == pytest.approx([100, 50, 66.667])
     assert scores["signature"].startswith("rouge:files2rouge")
+    (tmp_path / "h").write_text("\n" * 3)
+    assert json.loads(negsum(*command).ok().output)["rouge1"]["f"] == 0

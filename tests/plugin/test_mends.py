@@ -7,7 +7,7 @@ from fairseq.modules.transformer_layer import TransformerEncoderLayerBase
 
 import fairseq_negsum
 from tests.support import tiny
-from tests.support.commands import shell
+from tests.support.commands import PLUGIN, shell
 
 
 def test_the_hook_is_idle_until_fairseq_is_imported_and_leaves_dataclasses_as_they_were(tmp_path):
@@ -48,3 +48,10 @@ def test_repeated_ngrams_are_blocked_at_the_current_step(size):
         for row, own in zip(tokens[:, : step + 1].tolist(), blocked.tolist(), strict=True):
             seen = [row[n : n + size] for n in range(len(row) - size + 1)]
             assert own == [[*row, token][-size:] in seen for token in range(5)]
+
+
+def test_the_plugin_is_found_from_any_folder_and_through_a_link(tmp_path):
+    (tmp_path / "my_link").symlink_to(PLUGIN)
+    for name in ("fairseq_negsum", "my_link"):
+        flags = f"--user-dir {name} {tiny.TASK} --arch edu_gat --help"
+        assert "--valid-cues" in shell("fairseq-train", flags, cwd=tmp_path).ok().output

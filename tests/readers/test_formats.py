@@ -175,13 +175,12 @@ def test_source_and_target_files(tmp_path):
     [
         ("a.pdf", b"%PDF", "PDF files cannot be read"),
         ("a", b"%PDF-1.4", "this is a PDF"),
-        ("a.txt", "Иван: привет, как дела".encode("cp1251"), "line 1: byte 0 is not valid UTF-8"),
         ("a.txt", b"x" * 1001, "longer than the limit"),
         ("a.jsonl", b'{"text": "' + b"x" * 1001, "line 1: one record or line is longer"),
         ("a.json", b'{"text": ' + b"[" * 101 + b"]" * 101 + b"}", "limit is 100 levels"),
         ("a.jsonl.gz", gzip.compress(b"\n" * 10**6), "expand to more than the limit"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_refusals(tmp_path, monkeypatch, name, content, message):
     monkeypatch.setattr(limits, "RECORD_CHARACTERS", 1000)

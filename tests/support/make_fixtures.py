@@ -31,10 +31,10 @@ def main(out):
     tiny.write_json(Path("chats.json"), tiny.errands(8, 0))
     documents.write_lines(Path("articles.jsonl"), documents.reports(4, 0))
     documents.save_encoder(Path("encoder"), hidden_size=8, intermediate_size=8)
-    shell("negsum prepare dialogues --train chats.json --valid chats.json --sentencepiece 90 --out dialogues").ok()
-    shell(
-        "negsum prepare documents --train articles.jsonl --valid articles.jsonl --encoder encoder --out documents"
-    ).ok()
+    chats = "--train chats.json --valid chats.json --keep-overlap"
+    shell("negsum prepare dialogues", chats, "--sentencepiece 90 --out dialogues").ok()
+    articles = "--train articles.jsonl --valid articles.jsonl --keep-overlap"
+    shell("negsum prepare documents", articles, "--encoder encoder --out documents").ok()
     _name_the_encoder_relatively(Path("documents"))
     expected = {}
     for data, flags, name, text in (

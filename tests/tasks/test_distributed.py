@@ -55,6 +55,21 @@ def test_two_processes_agree_with_one_also_after_resuming(data, tmp_path, backen
     assert_same_weights(tmp_path / "one", tmp_path / "two", 1e-4)
 
 
+def test_a_worker_that_runs_short_changes_no_update_also_after_a_validation(data, tmp_path):
+    """31 batches make five updates of 6 and one of 1, or three of 8 and one of 7."""
+    flags = (
+        FLAGS,
+        "--arch bart_base --finetune-from-model",
+        data / "pretrained.pt",
+        "--max-epoch 1 --save-interval-updates 2",
+    )
+    for each in (3, 4):
+        one = tiny.train(data, tmp_path / f"one{each}", *flags, f"--update-freq {2 * each}").ok()
+        two = two_processes(data, *flags, f"--update-freq {each} --save-dir", tmp_path / f"two{each}").ok()
+        assert [step["bsz"] for step in two.logs("train_inner")] == [step["bsz"] for step in one.logs("train_inner")]
+        assert_same_weights(tmp_path / f"one{each}", tmp_path / f"two{each}", 1e-4)
+
+
 def test_the_slurm_recipe_trains_on_two_nodes_as_one_process_does(data, tmp_path):
     """Stand-ins for Slurm's two commands start both nodes here. It also puts the ranking loss under torch's DDP."""
     for name, code in {

@@ -39,8 +39,13 @@ def test_accumulated_batches_equal_one_large_batch(bart_data, pretrained, tmp_pa
     assert_same_weights(tmp_path / "one", tmp_path / "many", 1e-5)
 
 
-def test_bfloat16_follows_float32_closely_and_saves_float32(bart_data, pretrained, tmp_path):
-    flags = (*pretrained, "--dropout 0 --attention-dropout 0 --optimizer sgd --lr 0.1 --batch-size 8 --max-update 4")
+@pytest.mark.parametrize("criterion", [tiny.CRITERION, "--cues none --criterion label_smoothed_cross_entropy"])
+def test_bfloat16_follows_float32_closely_and_saves_float32(bart_data, pretrained, tmp_path, criterion):
+    flags = (
+        *pretrained,
+        criterion,
+        "--dropout 0 --attention-dropout 0 --optimizer sgd --lr 0.1 --batch-size 8 --max-update 4",
+    )
     tiny.train(bart_data, tmp_path / "full", *flags).ok()
     tiny.train(bart_data, tmp_path / "half", *flags, "--cpu-bfloat16").ok()
     assert_same_weights(tmp_path / "full", tmp_path / "half", 0.01)

@@ -1,6 +1,7 @@
 """Writes a fairseq BART as a transformers folder."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.hub import quiet_transformers
-from fairseq_negsum.inference.bart_text import set_generation
-from fairseq_negsum.inference.options import Options
+from fairseq_negsum.inference.seq2seq.settings import Search, generation_settings
 from fairseq_negsum.prepare.convert.pretrained import PretrainedBart
 from fairseq_negsum.text.vocabulary import SPECIALS, Vocabulary
 from fairseq_negsum.text.vocabulary.pretrained import PretrainedVocabulary
@@ -19,7 +19,7 @@ from fairseq_negsum.text.vocabulary.trained import TURN
 _ACTIVATIONS = {"gelu": "gelu", "gelu_accurate": "gelu_new", "gelu_fast": "gelu_new", "relu": "relu", "tanh": "tanh"}
 
 
-def write_huggingface_bart(bart: PretrainedBart, folder: Path, decoding: Options) -> None:
+def write_huggingface_bart(bart: PretrainedBart, folder: Path, search: Search) -> None:
     transformers, (bos, pad, eos) = (
         quiet_transformers(),
         (bart.vocabulary.bos, bart.vocabulary.pad, bart.vocabulary.eos),
@@ -36,10 +36,15 @@ def write_huggingface_bart(bart: PretrainedBart, folder: Path, decoding: Options
         )
     except (KeyError, RuntimeError) as error:
         raise NegsumError(f"{bart.name}: its weights do not fit transformers' BART ({first_line(error)})") from error
+    most = min(search.max_len, config.max_position_embeddings - 2)
     model.generation_config = transformers.GenerationConfig(
-        **ids, forced_bos_token_id=bos, forced_eos_token_id=eos, suppress_tokens=[pad], early_stopping=True
+        **ids,
+        **generation_settings(replace(search, min_len=min(search.min_len, most), max_len=most)),
+        forced_bos_token_id=bos,
+        forced_eos_token_id=eos,
+        suppress_tokens=[pad],
+        early_stopping=search.beam > 1 or None,
     )
-    set_generation(model.generation_config, decoding, config.max_position_embeddings)
     model.save_pretrained(folder)
     names = dict(zip(("bos_token", "pad_token", "eos_token", "unk_token"), SPECIALS, strict=True))
     transformers.PreTrainedTokenizerFast(

@@ -1,0 +1,1 @@
+"""Any Hugging Face encoder-decoder, from tokens to tokens: under transformers, or under CTranslate2."""

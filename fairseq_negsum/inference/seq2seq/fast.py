@@ -1,0 +1,89 @@
+"""An encoder-decoder under CTranslate2, in 8-bit integers. It needs neither torch nor transformers."""
+
+import os
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+from tokenizers import Tokenizer
+
+from fairseq_negsum.base.devices import Hardware
+from fairseq_negsum.base.errors import NegsumError, first_line
+from fairseq_negsum.base.workers import available_cores, chunked
+from fairseq_negsum.inference.seq2seq.model import TOKENS_AT_ONCE, Request, Seq2Seq
+from fairseq_negsum.inference.seq2seq.settings import Settings
+
+TOKENIZER_FILE = "tokenizer.json"
+
+
+class Fast(Seq2Seq):
+    """Its vocabulary is the tokens' ids, written out.
+
+    Padding changes the last bit of a sum, and rounding to 8 bits turns that into other words. So only sources of one
+    length share a batch, and each gets the summary that it would get alone. With a `step`, sources are filled up at
+    their start to a multiple of it, so that many have one length. That suits only a model with relative positions.
+    """
+
+    def __init__(self, folder: Path, settings: Settings, hardware: Hardware, step: int = 1) -> None:
+        def started(device: str) -> Any:
+            kind, _, index = device.partition(":")
+            # CTranslate2 would stop at 4 threads. With 0 it follows OMP_NUM_THREADS.
+            threads = hardware.threads or (0 if "OMP_NUM_THREADS" in os.environ else available_cores())
+            translator = ctranslate2.Translator(str(folder), kind, device_index=int(index or 0), intra_threads=threads)
+            if kind != "cpu":  # It looks for cuBLAS only at the first product.
+                translator.translate_batch([[str(settings.eos)]], max_decoding_length=1)
+            return translator
+
+        try:
+            super().__init__(Tokenizer.from_file(str(folder / TOKENIZER_FILE)), settings)
+            self._translator = hardware.start(started, ctranslate2.get_cuda_device_count() > 0)
+        except Exception as error:  # tokenizers raises the base class.
+            device = hardware.device or "cpu"
+            raise NegsumError(f"{folder}: CTranslate2 cannot run it on {device!r} ({first_line(error)})") from error
+        self._step = step
+
+    def generate(self, requests: Sequence[Request]) -> list[list[list[int]]]:
+        results = list[list[list[int]]]([] for _ in requests)
+        kinds = [(request.search, len(request.start)) for request in requests]
+        for numbers, sources in self._batches([request.source for request in requests], kinds):
+            search, starts = requests[numbers[0]].search, [_written(requests[number].start) for number in numbers]
+            found = self._translator.translate_batch(
+                sources,
+                starts if starts[0] else None,
+                beam_size=search.beam,
+                num_hypotheses=search.beam,
+                length_penalty=search.lenpen,
+                no_repeat_ngram_size=search.no_repeat_ngram_size,
+                min_decoding_length=search.min_len,
+                max_decoding_length=search.max_len,
+                repetition_penalty=self.settings.repetition_penalty,
+                suppress_sequences=list(map(_written, self.settings.banned)) or None,
+                max_input_length=0,
+            )
+            for number, result in zip(numbers, found, strict=True):
+                results[number] = [list(map(int, hypothesis)) for hypothesis in result.hypotheses]
+        return results
+
+    def log_probabilities(self, sources: Sequence[list[int]], target: list[int]) -> Iterator[tuple[int, list[float]]]:
+        for numbers, batch in self._batches(sources, [None] * len(sources)):
+            scored = self._translator.score_batch(batch, [_written(target)] * len(batch), max_input_length=0)
+            yield from (
+                (number, result.log_probs[: len(target)]) for number, result in zip(numbers, scored, strict=True)
+            )
+
+    def _batches(
+        self, sources: Sequence[list[int]], kinds: Sequence[Hashable]
+    ) -> Iterator[tuple[list[int], list[list[str]]]]:
+        filled = [[self.settings.pad] * (-len(source) % self._step) + source for source in sources]
+        alike = defaultdict(list)
+        for number, (source, kind) in enumerate(zip(filled, kinds, strict=True)):
+            alike[len(source), kind].append(number)
+        for (length, _), numbers in alike.items():
+            for batch in chunked(numbers, max(1, TOKENS_AT_ONCE[self._translator.device] // length)):
+                yield batch, [_written(filled[number]) for number in batch]
+
+
+def _written(ids: Iterable[int]) -> list[str]:
+    return list(map(str, ids))

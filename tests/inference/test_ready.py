@@ -1,0 +1,164 @@
+"""The ready models, and the choice among them. A tiny model stands in for the published ones."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fairseq_negsum import NegsumError, Summarizer, Turn
+from fairseq_negsum.inference import ready
+from fairseq_negsum.inference.automatic import model_for
+from fairseq_negsum.inference.options import Options
+from fairseq_negsum.inference.owners import with_owners
+from fairseq_negsum.inference.seq2seq import conversion
+from fairseq_negsum.inference.spelling import Spelling
+from fairseq_negsum.readers.records import text_record
+from fairseq_negsum.text.chat_lines import chat_turns
+from tests.support import seq2seq, tiny
+from tests.support.commands import CASES, PLUGIN
+
+TEAM = (CASES / "team.txt").read_text()
+
+
+@pytest.fixture
+def scripted(ready_models, monkeypatch):
+    """A summarizer with no model named, and the sources that the ready models are given."""
+
+    def run(write):
+        return Summarizer.load(), seq2seq.script(Summarizer.load("chat")._engine.model, monkeypatch, write)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "model"),
+    [
+        ("Customer: Hi\nAgent: Hello", {}, "ticket"),
+        ("CLIENT 1: Hi\nDana (Customer Support): Hello", {}, "ticket"),
+        ("user: Hi\nassistant: Hello", {}, "chat"),
+        ("Agent Smith: Hi\nRepa: Hello", {}, "chat"),
+        (TEAM, {"kind": "article"}, "extract"),
+        (TEAM, {"max_edus": 2}, "extract"),
+        ("The bridge fell. Nobody was hurt.", {"max_words": 5}, "extract"),
+    ],
+)
+def test_the_default_follows_the_input(text, options, model):
+    assert model_for(text_record(text, 0), Options(**options)) == model
+
+
+def test_a_mixed_folder_is_answered_in_order(scripted, hub, negsum):
+    hub("sentence-transformers/all-MiniLM-L6-v2")
+    scripted(lambda _, start: [f"{start} is here." if start else "Anna will bring it."])
+    files = (CASES / "team.txt", PLUGIN / "cli/demo/article.txt", CASES / "tickets.csv")
+    chat, article, *tickets = map(json.loads, negsum("summarize --json", *files).ok().output.splitlines())
+    assert chat == {"id": "team", "summary": "Anna will bring it."} and article["spans"]
+    both = "The customer is here. The agent is here."
+    assert [ticket["summary"] for ticket in tickets] == [both, both, both, "", both]
+    result = negsum("summarize --beam 2", *files[:2])
+    assert result.printed == "Anna will bring it.\n\n" and "--beam does not apply to an extractor" in result.messages
+
+
+def test_messages_are_one_dialogue(scripted):
+    summarizer, sources = scripted(lambda *_: ["Hello."])
+    messages = [
+        {"role": "system", "content": "Be brief."},
+        {"role": "user", "content": [{"type": "text", "text": "Hi: you"}, {"type": "image_url"}]},
+        {"role": "assistant", "content": "Hello"},
+    ]
+    assert (summarizer(messages).summary, summarizer(messages).kind) == ("Hello.", "dialogue")
+    assert sources[0] == "Dialogue: user: Hi: you assistant: Hello Summarize this dialogue."
+    assert len(summarizer([messages, "Al: Hi", messages])) == 3
+    with pytest.raises(NegsumError, match="text 0: turn 1"):
+        summarizer([{"role": "user"}])
+
+
+def test_names_survive_the_vocabulary_and_speakers_without_one_get_one(scripted):
+    summarizer, sources = scripted(lambda source, _: [source[10:].partition(" Summarize")[0]])
+    chat = "Łukasz: Alex, #Person2# pays ₹5 in Łódź\n#Person2#: Lukasz\nB: A B"
+    assert (
+        summarizer(chat, kind="dialogue").summary == "Łukasz: Alex, #Person2# pays ₹ 5 in Łódź #Person2#: Lukasz B: A B"
+    )
+    assert sources[0].startswith("Dialogue: Lukaszz: Alex, Sam pays Rs 5 in Lodz Sam: Lukasz Chris: A B")
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["Zoë", "Zoe", "Speaker 1", "Speaker 12", "田中"]), st.text("aeé ł", max_size=9))
+    )
+)
+def test_respelling_can_be_undone(pairs):
+    turns = [Turn(*pair) for pair in pairs]
+    spelling = Spelling(turns, str.isascii, True)
+    for turn in turns:
+        assert str(spelling.turn(turn)).isascii() and spelling.restore(str(spelling.turn(turn))) == str(turn)
+
+
+def test_the_summary_that_agrees_most_with_the_others_is_given(scripted):
+    summarizer, _ = scripted(
+        lambda *_: ["See you.", "Anna will bring the tent.", "Anna will bring it.", "Anna will come."]
+    )
+    assert summarizer(TEAM).summary == "Anna will bring it."
+
+
+@pytest.mark.parametrize(
+    ("chat", "sentence", "expected"),
+    [
+        (
+            TEAM,
+            "Tobias will write it and e-mail the affected customers.",
+            "Tobias will write it and Ines e-mails the affected customers.",
+        ),
+        ("Al: I pay. Bo will book the room.\nBo: ok", "Al pays and books a room.", "Al pays and Bo will book a room."),
+        ("Al: Bo will book the room.\nBo: No, you book the room.", "Al pays and books a room.", None),
+        ("Al: I pay, Bo will book the taxi.\nBo: ok", "Al pays and books a room.", None),
+        ("Al: I pay. Bo will book the room.\nBo: ok", "Bo comes with Al and books a room.", None),
+    ],
+)
+def test_a_second_task_gets_its_owner_back(chat, sentence, expected):
+    assert with_owners(sentence, chat_turns(chat)) == (expected or sentence)
+
+
+def test_a_summary_is_the_same_alone_and_in_any_company(ready_models):
+    chats, summarizer = [record["dialogue"] for record in tiny.errands(8, 3)], Summarizer.load("chat-small")
+    model, options = summarizer._engine.model, {"min_len": 4, "max_len": 8}
+    assert summarizer(chats, **options) == [summarizer(chat, **options) for chat in chats]
+    sources = [model.source("{text}", chat * (1 + n)) for n, chat in enumerate(chats)]
+    together = dict(model.log_probabilities(sources, [5, 6]))
+    assert [together[n] for n in range(8)] == [next(model.log_probabilities([source], [5, 6]))[1] for source in sources]
+
+
+def test_a_model_is_converted_once_and_again_if_it_is_damaged(ready_models, flan):
+    def convert(_=None):
+        return conversion.converted(str(flan), "revision", ready.RECIPES["chat"].model.fetch)
+
+    with ThreadPoolExecutor(2) as pool:
+        (folder,) = set(pool.map(convert, range(2)))
+    assert Summarizer.load("chat")._engine.model is Summarizer.load("ticket")._engine.model and len(ready_models) == 1
+    whole = (folder / "ctranslate2/model.bin").read_bytes()
+    (folder / "ctranslate2/model.bin").write_bytes(whole[:99])
+    assert (convert() / "ctranslate2/model.bin").read_bytes() == whole and len(ready_models) == 2
+
+
+def test_a_download_is_announced_and_one_that_fails_ends_the_run(negsum, tmp_path, monkeypatch):
+    monkeypatch.setenv("NEGSUM_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    announced, failed = negsum("summarize", CASES / "tickets.csv").messages.splitlines()
+    assert "google/flan-t5-large (3.1 GB" in announced and "could be downloaded" in failed
+
+
+@pytest.mark.parametrize(
+    ("text", "warns"),
+    [
+        ((CASES / "article_chinese.txt").read_text(encoding="utf-8"), True),
+        ("Jan: Kommst du heute Abend?\nEva: Ja, ich bringe Kuchen mit.", True),
+        ("Ana: ¿Vienes a la fiesta?\nLuis: No, tengo que trabajar.", True),
+        ("Łukasz: pizza? or pasta?\nZoë: pizza", False),
+        (TEAM, False),
+    ],
+)
+def test_text_that_is_not_english_gets_a_warning(flan, caplog, text, warns):
+    Summarizer.load(flan)(text, max_len=2)
+    assert ("does not look like English" in caplog.text) == warns
