@@ -110,7 +110,7 @@ class Abstractive:
         words = options.max_words or self.model.settings.options.max_words
         for own in parts:
             beams = list(islice(answers, len(own) * len(questions)))
-            drafts = length.without_repeats([beam[0] for beam in beams])
+            drafts = length.without_repeats(length.joinable([beam[0] for beam in beams]))
             if words is not None and beams:
                 drafts = length.within(drafts, words, [draft[0] for draft in beams[0] if draft])
             each = iter(drafts)

@@ -21,6 +21,14 @@ def no_longer_than(draft: Draft, words: int) -> Draft:
     return next((draft[:count] for count in range(len(draft), 1, -1) if _words(*draft[:count]) <= words), draft[:1])
 
 
+def joinable(drafts: Sequence[Draft]) -> list[Draft]:
+    """Each but the last gets the full stop that a model may leave out."""
+    closed = (
+        [*draft[:-1], f"{draft[-1]}."] if draft and not ends_a_sentence(draft[-1]) else draft for draft in drafts[:-1]
+    )
+    return [*closed, *drafts[-1:]]
+
+
 def without_repeats(drafts: Sequence[Draft]) -> list[Draft]:
     firsts: dict[tuple[str, ...], tuple[int, str]] = {}
     for number, draft in enumerate(drafts):

@@ -22,8 +22,9 @@ logger = logging.getLogger(__name__)
 
 _POSITIONS = 1024  # T5's positions are relative, and Flan trained it on longer inputs than its configuration's 512.
 _LENGTH_STEP = 32
+# Only long repeats are blocked, since a name can be five tokens, and must be free to stand twice.
 _DECODING = Options(
-    prompt="Dialogue: {text}\nSummarize this dialogue.", beam=4, lenpen=1.0, max_len=100, no_repeat_ngram_size=4
+    prompt="Dialogue: {text}\nSummarize this dialogue.", beam=4, lenpen=1.0, max_len=100, no_repeat_ngram_size=8
 )
 
 
@@ -57,11 +58,12 @@ _BASE = Published("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672f
 RECIPES = {
     "chat": Recipe(_LARGE),
     "chat-small": Recipe(_BASE),
+    # The second answer also says how it stands. A third question, for the outcome, invents happy endings.
     "ticket": Recipe(
         _LARGE,
         [
-            Question("Dialogue: {text}\nWhat was the customer's problem or request?", "The customer"),
-            Question("Dialogue: {text}\nWhat did the agent do in the end?", "The agent"),
+            Question("Dialogue: {text}\nWhat is the customer complaining about or asking for?", "The customer"),
+            Question("Dialogue: {text}\nWhat did the agent tell the customer in the end?", "The agent"),
         ],
     ),
 }

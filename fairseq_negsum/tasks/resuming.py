@@ -82,6 +82,9 @@ def require_same_run(cfg: Any, saved: Saved, data: Mapping[str, int], updates: i
             f"{saved.path} is of another run, which had {'; '.join(refused)}. Choose another --save-dir. To start "
             "there from this run's weights, name them with --finetune-from-model"
         )
+    if 0 < limits.max_update <= updates:  # fairseq would make one more update at each start.
+        logger.info("done training: %s has had its %d updates", saved.path, updates)
+        raise SystemExit(0)
     if changes := [*fixed, *learning]:
         logger.warning("training goes on from %s, which had %s", saved.path, "; ".join(changes))
     if (best or loss) and hasattr(checkpoint_utils.save_checkpoint, "best"):

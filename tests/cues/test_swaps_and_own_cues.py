@@ -132,7 +132,9 @@ def test_the_cue_in_the_docs_is_prepared_by_workers_and_trained_on_without_its_m
     (module := tmp_path / "my_cues.py").write_text(code + "    needs_spacy = True\n")
     chats = tiny.write_json(tmp_path / "chats.json", tiny.errands(300, 0))
     flags = ("--limit-valid 4 --sentencepiece 160 --workers 2 --cues question-drop --cue-module", module)
-    shell("negsum prepare dialogues --train", chats, "--valid", chats, *flags, "--out", tmp_path / "data").ok()
+    shell(
+        "negsum prepare dialogues --keep-overlap --train", chats, "--valid", chats, *flags, "--out", tmp_path / "data"
+    ).ok()
     setup = Setup(tmp_path / "data", "--cues question-drop")
     asks = ["?" in record["dialogue"] for record in json.loads(chats.read_text())]
     assert [setup.dataset[index].negatives[0] is not None for index in range(300)] == asks

@@ -50,11 +50,11 @@ def test_the_default_follows_the_input(text, options, model):
 
 def test_a_mixed_folder_is_answered_in_order(scripted, hub, negsum):
     hub("sentence-transformers/all-MiniLM-L6-v2")
-    scripted(lambda _, start: [f"{start} is here." if start else "Anna will bring it."])
+    scripted(lambda _, start: [f"{start} is here" if start else "Anna will bring it."])
     files = (CASES / "team.txt", PLUGIN / "cli/demo/article.txt", CASES / "tickets.csv")
     chat, article, *tickets = map(json.loads, negsum("summarize --json", *files).ok().output.splitlines())
     assert chat == {"id": "team", "summary": "Anna will bring it."} and article["spans"]
-    both = "The customer is here. The agent is here."
+    both = "The customer is here. The agent is here"
     assert [ticket["summary"] for ticket in tickets] == [both, both, both, "", both]
     result = negsum("summarize --beam 2", *files[:2])
     assert result.printed == "Anna will bring it.\n\n" and "--beam does not apply to an extractor" in result.messages

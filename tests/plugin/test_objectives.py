@@ -31,7 +31,7 @@ def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("who")
     train, valid = (tiny.write_json(folder / f"{n}.json", who_did_what(n, n)) for n in (256, 64))
     flags = ("--sentencepiece 160 --cues speaker-swap,salient-drop --out", folder / "data")
-    assert main(words("prepare dialogues --train", train, "--valid", valid, *flags)) == 0
+    assert main(words("prepare dialogues --keep-overlap --train", train, "--valid", valid, *flags)) == 0
     return folder / "data"
 
 

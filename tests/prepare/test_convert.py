@@ -50,7 +50,7 @@ def test_logits_match_transformers(negsum, splits, tmp_path, settings):
         task.get_interactive_tokens_and_lengths([t.replace("\n", "\t") for t in texts], None)[0]
         for texts in (TEXTS, SUMMARIES)
     )
-    dataset = type(task.build_dataset_for_inference(sources, []))(sources, targets)
+    dataset = type(task.build_dataset_for_inference(sources, []))(sources, targets, pad=1)
     batch = dataset.collater([dataset[0], dataset[1]])
 
     tokenizer, original = AutoTokenizer.from_pretrained(folder), BartForConditionalGeneration.from_pretrained(folder)

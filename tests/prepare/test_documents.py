@@ -71,7 +71,7 @@ def test_odd_articles_are_handled_or_listed(prepare, tmp_path, annotated):
     texts = {"blank": " \n", "word": "Yes", "cut": "The council met on Mon", "fails": "BOOM", "huge": "a1-" * 30}
     records = [{"id": id_, "article": text, "highlights": "Yes."} for id_, text in texts.items()]
     odd = documents.write_lines(tmp_path / "odd.jsonl", [*records, {"id": "bare", "article": "Hi.", "highlights": ""}])
-    result = prepare("--max-positions 24", splits=["--train", odd, "--valid", odd]).ok()
+    result = prepare("--max-positions 24 --keep-overlap", splits=["--train", odd, "--valid", odd]).ok()
     assert "train: 6 read, 4 skipped, 2 written" in result.output
     assert "5 sources of valid also stand in train" in result.messages
     assert json.loads((tmp_path / "data/manifest.json").read_bytes())["splits"]["train"]["skipped"] == {

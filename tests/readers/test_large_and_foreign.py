@@ -14,7 +14,7 @@ from fairseq_negsum.readers.records import read_dialogues, read_records, text_re
     ("text", "encoding"),
     [
         ("Łukasz: Are you coming?\nAnna: Yes, Łukasz", "cp1250"),
-        ("José: It’s £5 at the café", "cp1252"),
+        ("José: It’s £5 at the café, and they open at nine.\nZoë: See you there, then", "cp1252"),
         ("Иван: привет, как дела", "cp1251"),
         ("Zoë: hi 🙂", "utf-16-be"),
         ("Zoë: hi 🙂", "utf-32"),

@@ -38,7 +38,8 @@ def test_a_finished_run_is_not_passed_off_as_another(scratch_data, run, flags, m
 
 
 def test_the_same_command_is_done_and_more_training_may_change_the_rate(scratch_data, run):
-    assert "done training" in tiny.train(scratch_data, run, *FLAGS).ok().output
+    again = tiny.train(scratch_data, run, *FLAGS).ok()
+    assert "done training" in again.output and not again.logs("train_inner")
     output = tiny.train(scratch_data, run, *FLAGS, "--lr 0.001 --max-update 3").ok().output
     assert "which had --lr [0.005], not [0.001]" in output and "no longer counts" not in output
 
