@@ -5,12 +5,13 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import decoding, documents, scoring, training
+from benchmarks.speed import chat, decoding, documents, scoring, training
 from benchmarks.speed.harness import HEADER, Bench
 
 COMPARISONS = {
     "training": training.compare,
     "decoding": decoding.compare,
+    "chat": chat.compare,
     "rouge": scoring.compare_rouge,
     "start-up": scoring.compare_start_up,
     "oracle": scoring.compare_oracle,

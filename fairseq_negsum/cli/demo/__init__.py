@@ -1,4 +1,4 @@
-"""`negsum demo` and its sample. A language model wrote the sample for this project; its people are invented."""
+"""`negsum demo` and its samples. A language model wrote the sample for this project; its people are invented."""
 
 import argparse
 from pathlib import Path
