@@ -73,9 +73,8 @@ class Abstractive:
     def questions(self, options: Options) -> Sequence[Question]:
         return [Question(self._prompt(options))]
 
-    def ranked(self, drafts: list[Draft], part: Part) -> list[Draft]:
-        """A beam's summaries, with the one to give first."""
-        return drafts
+    def revised(self, draft: Draft, part: Part) -> Draft:
+        return draft
 
     def parts(self, record: Record, options: Options) -> list[Part]:
         """None for a blank input."""
@@ -117,6 +116,7 @@ class Abstractive:
             yield [(part, list(chain(*islice(each, len(questions))))) for part in own]
 
     def _answers(self, asked: Sequence[tuple[Part, Question]], options: Options) -> Iterator[list[Draft]]:
+        """Each one's beam, best first. Those that the limit cut in their first sentence count only if all were."""
         model, requests = self.model, []
         for part, question in asked:
             source = model.source(question.prompt, part.source())
@@ -133,7 +133,7 @@ class Abstractive:
                 for draft, was_cut in zip(drafts, cut, strict=True)
                 if not (was_cut and draft) or ends_a_sentence(draft[-1])
             ]
-            yield self.ranked(whole or drafts or [[]], part)
+            yield [self.revised(draft, part) for draft in whole or drafts or [[]]]
 
     @cached_property
     def _extractor(self) -> Extractive:

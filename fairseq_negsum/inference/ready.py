@@ -16,7 +16,6 @@ from fairseq_negsum.inference.parts import Part
 from fairseq_negsum.inference.seq2seq.conversion import FOLDER, converted
 from fairseq_negsum.inference.seq2seq.fast import Fast
 from fairseq_negsum.inference.seq2seq.settings import Settings
-from fairseq_negsum.metrics.rouge import score_pair
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +23,11 @@ _POSITIONS = 1024  # T5's positions are relative, and Flan trained it on longer 
 _LENGTH_STEP = 32
 # Only long repeats are blocked, since a name can be five tokens, and must be free to stand twice.
 _DECODING = Options(
-    prompt="Dialogue: {text}\nSummarize this dialogue.", beam=4, lenpen=1.0, max_len=100, no_repeat_ngram_size=8
+    prompt="Dialogue: {text}\nWhat was going on in that conversation?",
+    beam=4,
+    lenpen=1.0,
+    max_len=100,
+    no_repeat_ngram_size=8,
 )
 
 
@@ -90,9 +93,5 @@ class Ready(Abstractive):
     def questions(self, options: Options) -> Sequence[Question]:
         return self._questions if self._questions and options.prompt is None else super().questions(options)
 
-    def ranked(self, drafts: list[Draft], part: Part) -> list[Draft]:
-        """By how well each agrees with the others."""
-        texts = [" ".join(draft) for draft in drafts]
-        agreement = [sum(score_pair(text, other)["rouge1"].f for other in texts) for text in texts]
-        order = sorted(range(len(drafts)), key=lambda number: -agreement[number])
-        return [[with_owners(sentence, part.turns) for sentence in drafts[number]] for number in order]
+    def revised(self, draft: Draft, part: Part) -> Draft:
+        return [with_owners(sentence, part.turns) for sentence in draft]

@@ -68,14 +68,14 @@ def test_messages_are_one_dialogue(scripted):
         {"role": "assistant", "content": "Hello"},
     ]
     assert (summarizer(messages).summary, summarizer(messages).kind) == ("Hello.", "dialogue")
-    assert sources[0] == "Dialogue: user: Hi: you assistant: Hello Summarize this dialogue."
+    assert sources[0] == "Dialogue: user: Hi: you assistant: Hello What was going on in that conversation?"
     assert len(summarizer([messages, "Al: Hi", messages])) == 3
     with pytest.raises(NegsumError, match="text 0: turn 1"):
         summarizer([{"role": "user"}])
 
 
 def test_names_survive_the_vocabulary_and_speakers_without_one_get_one(scripted):
-    summarizer, sources = scripted(lambda source, _: [source[10:].partition(" Summarize")[0]])
+    summarizer, sources = scripted(lambda source, _: [source[10:].partition(" What was")[0]])
     chat = "Łukasz: Alex, #Person2# pays ₹5 in Łódź\n#Person2#: Lukasz\nB: A B"
     assert (
         summarizer(chat, kind="dialogue").summary == "Łukasz: Alex, #Person2# pays ₹ 5 in Łódź #Person2#: Lukasz B: A B"
@@ -95,11 +95,9 @@ def test_respelling_can_be_undone(pairs):
         assert str(spelling.turn(turn)).isascii() and spelling.restore(str(spelling.turn(turn))) == str(turn)
 
 
-def test_the_summary_that_agrees_most_with_the_others_is_given(scripted):
-    summarizer, _ = scripted(
-        lambda *_: ["See you.", "Anna will bring the tent.", "Anna will bring it.", "Anna will come."]
-    )
-    assert summarizer(TEAM).summary == "Anna will bring it."
+def test_the_ready_models_mend_an_owner(scripted):
+    summarizer, _ = scripted(lambda *_: ["Tobias writes it and emails or calls us, and emails the affected customers."])
+    assert summarizer(TEAM.replace("e-mails", "emails")).summary.endswith("us, and Ines emails the affected customers.")
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def save_encoder(folder, kind="bert", positions=40, **settings):
     texts = [record["article"] for record in reports(40, 0)]
     if kind == "bert":
         backend, names = tokenizers.BertWordPieceTokenizer(), ["[PAD]", "[CLS]", "[SEP]", "[UNK]"]
-        words = {word for text in texts for word in re.findall(r"\w+|\S", backend.normalize(text))}
+        words = {word for text in texts for word in re.findall(r"\w+|\S", backend.normalizer.normalize_str(text))}
         letters = [start + letter for start in ("", "##") for letter in "abcdefghijklmnopqrstuvwxyz0123456789"]
         backend = tokenizers.BertWordPieceTokenizer({w: n for n, w in enumerate([*names, *sorted({*words, *letters})])})
     else:

@@ -9,7 +9,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 NAME, BATCH = "google/flan-t5-large", 8
 tokenizer, model = AutoTokenizer.from_pretrained(NAME), AutoModelForSeq2SeqLM.from_pretrained(NAME)
 texts = sorted(json.loads(Path(sys.argv[1]).read_bytes()), key=len)
-prompts = [f"Dialogue: {text}\nSummarize this dialogue." for text in texts]
+prompts = [f"Dialogue: {text}\nWhat was going on in that conversation?" for text in texts]
 for start in range(0, len(prompts), BATCH):
     inputs = tokenizer(prompts[start : start + BATCH], padding=True, return_tensors="pt")
     output = model.generate(**inputs, num_beams=4, max_new_tokens=100, early_stopping=True)

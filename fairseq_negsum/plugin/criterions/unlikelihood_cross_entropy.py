@@ -156,7 +156,7 @@ class UnlikelihoodCrossEntropyCriterion(LabelSmoothedCrossEntropyCriterion):
         real = target.ne(self.padding_idx)
         # (tokens, vocabulary) -> (batch, length)
         log_probs = distributions.new_zeros(target.shape).masked_scatter(
-            real, distributions.gather(1, target[real, None])
+            real, distributions.gather(1, target[real].unsqueeze(1))
         )
         mask = self._without_prefix(target).ne(self.padding_idx) & target.ne(self.task.target_dictionary.bos())
         return log_probs.masked_fill(~mask, 0.0), mask
