@@ -13,7 +13,7 @@ from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.inference import length
 from fairseq_negsum.inference.engine import Summary
 from fairseq_negsum.inference.evidence import Written, part_evidence
-from fairseq_negsum.inference.length import Draft
+from fairseq_negsum.inference.length import Draft, Fragment
 from fairseq_negsum.inference.model_folder import BUNDLED
 from fairseq_negsum.inference.options import TEXT, LongInputs, Options
 from fairseq_negsum.inference.parts import Part, Splitter, sentence_turns
@@ -21,7 +21,6 @@ from fairseq_negsum.inference.seq2seq.loading import load_seq2seq
 from fairseq_negsum.inference.seq2seq.model import Request, Seq2Seq
 from fairseq_negsum.inference.spelling import Spelling
 from fairseq_negsum.text.records import Record
-from fairseq_negsum.text.sentences import ends_a_sentence
 from fairseq_negsum.text.turns import Turn, fold_spaces, source_text
 
 if TYPE_CHECKING:
@@ -63,15 +62,15 @@ class Abstractive:
 
     def summarize(self, records: Sequence[Record], options: Options) -> list[Summary]:
         written = zip(records, self._write(records, options), strict=True)
-        return [_summary(record, options, [draft for _, draft in own]) for record, own in written]
+        return [_summary(record, options, own) for record, own in written]
 
     def explain(self, record: Record, options: Options) -> Written:
-        (written,), prompt = self._write([record], options), self._prompt(options)
-        parts = [part_evidence(self.model, prompt, part, draft) for part, draft in written]
-        return Written(_summary(record, options, [draft for _, draft in written]), parts)
+        (written,), prompts = self._write([record], options), [question.prompt for question in self.questions(options)]
+        parts = [part_evidence(self.model, part, dict(zip(prompts, drafts, strict=True))) for part, drafts in written]
+        return Written(_summary(record, options, written), parts)
 
     def questions(self, options: Options) -> Sequence[Question]:
-        return [Question(self._prompt(options))]
+        return [Question(options.prompt or self.model.settings.options.prompt or TEXT)]
 
     def revised(self, draft: Draft, part: Part) -> Draft:
         return draft
@@ -99,11 +98,8 @@ class Abstractive:
         )
         return parts
 
-    def _prompt(self, options: Options) -> str:
-        return options.prompt or self.model.settings.options.prompt or TEXT
-
-    def _write(self, records: Sequence[Record], options: Options) -> Iterator[list[tuple[Part, Draft]]]:
-        """For each input, each of its parts with the sentences that are given for it."""
+    def _write(self, records: Sequence[Record], options: Options) -> Iterator[list[tuple[Part, list[Draft]]]]:
+        """For each input, each of its parts with the sentences that are kept of each question's answer."""
         parts, questions = [self.parts(record, options) for record in records], self.questions(options)
         answers = self._answers([(part, question) for part in chain(*parts) for question in questions], options)
         words = options.max_words or self.model.settings.options.max_words
@@ -113,7 +109,7 @@ class Abstractive:
             if words is not None and beams:
                 drafts = length.within(drafts, words, [draft[0] for draft in beams[0] if draft])
             each = iter(drafts)
-            yield [(part, list(chain(*islice(each, len(questions))))) for part in own]
+            yield [(part, list(islice(each, len(questions)))) for part in own]
 
     def _answers(self, asked: Sequence[tuple[Part, Question]], options: Options) -> Iterator[list[Draft]]:
         """Each one's beam, best first. Those that the limit cut in their first sentence count only if all were."""
@@ -128,11 +124,7 @@ class Abstractive:
             drafts = list(map(length.whole_sentences, map(part.spelling.restore, map(model.decode, beam)), cut))
             if model.settings.expects_more(options, len(request.source)):
                 drafts = [length.no_longer_than(draft, len(part.source().split())) for draft in drafts]
-            whole = [
-                draft
-                for draft, was_cut in zip(drafts, cut, strict=True)
-                if not (was_cut and draft) or ends_a_sentence(draft[-1])
-            ]
+            whole = [draft for draft in drafts if not any(isinstance(sentence, Fragment) for sentence in draft)]
             yield [self.revised(draft, part) for draft in whole or drafts or [[]]]
 
     @cached_property
@@ -153,5 +145,6 @@ class Abstractive:
             words = max(1, words * 9 // 10)
 
 
-def _summary(record: Record, options: Options, drafts: Sequence[Draft]) -> Summary:
-    return Summary(summary=" ".join(chain(*drafts)), kind=options.kind or record.kind)
+def _summary(record: Record, options: Options, written: Sequence[tuple[Part, list[Draft]]]) -> Summary:
+    sentences = (sentence for _, drafts in written for draft in drafts for sentence in draft)
+    return Summary(summary=" ".join(sentences), kind=options.kind or record.kind)

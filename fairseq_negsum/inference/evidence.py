@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -40,10 +40,14 @@ class Written(Explanation):
     parts: list[PartEvidence]
 
 
-def part_evidence(model: Seq2Seq, prompt: str, part: Part, sentences: Sequence[str]) -> PartEvidence:
+def part_evidence(model: Seq2Seq, part: Part, answers: Mapping[str, Sequence[str]]) -> PartEvidence:
+    """`answers` holds the sentences that were written under each prompt."""
+    found = [sentence for prompt, own in answers.items() if own for sentence in _sentences(model, part, prompt, own)]
+    return PartEvidence(list(part.turns), found)
+
+
+def _sentences(model: Seq2Seq, part: Part, prompt: str, sentences: Sequence[str]) -> list[Sentence]:
     """The dialogue paper's idea at inference: a summary should be unlikely without the turns that it tells of."""
-    if not sentences:
-        return PartEvidence(list(part.turns), [])
     written, forced = [part.spelling.summary(sentence) for sentence in sentences], model.settings.forced
     ids, token_ends = (own[: model.settings.target_positions - 2] for own in model.tokens(" ".join(written)))
     ends = list(accumulate(len(sentence) + 1 for sentence in written))
@@ -54,8 +58,7 @@ def part_evidence(model: Seq2Seq, prompt: str, part: Part, sentences: Sequence[s
     for number, log_probs in tqdm(scored, "dropping turns", len(sources), leave=False, unit=" turns", delay=2):
         np.add.at(totals[number], sentence_of, log_probs[len(forced) :])
     falls, source = (totals[-1] - totals[:-1]).T.tolist(), source_text(part.turns)
-    found = [Sentence(text, own, unsupported(text, source)) for text, own in zip(sentences, falls, strict=True)]
-    return PartEvidence(list(part.turns), found)
+    return [Sentence(text, own, unsupported(text, source)) for text, own in zip(sentences, falls, strict=True)]
 
 
 def unsupported(summary: str, source: str) -> list[Span]:
@@ -63,7 +66,7 @@ def unsupported(summary: str, source: str) -> list[Span]:
     present = set(_words(source))
     return [
         (token.idx, token.idx + len(token))
-        for token in spacy_pipeline()(summary)
+        for token in spacy_pipeline()(str(summary))
         if (token.pos_ in ("PROPN", "NUM") or token.ent_type_ == "PERSON" or any(map(str.isdigit, token.text)))
         and token.tag_ != "POS"
         and not set(_words(token.text)) <= present

@@ -4,16 +4,34 @@ import re
 from collections.abc import Sequence
 
 from fairseq_negsum.text.sentences import ends_a_sentence, real_sentences
-from fairseq_negsum.text.words import WORD
 
 Draft = list[str]
 """A summary's sentences."""
 
+# ROUGE's rules end a sentence in "at 5 p.m. on Monday", and none in "plan B. Then".
+_ABBREVIATION = re.compile(
+    r"\b(?:(?:[a-z]\.){2,}|(?:etc|approx|inc|ltd|co|corp|no|nr|jr|sr|min|max|jan|feb|aug|sept?|oct|nov|dec)\.)$",
+    re.IGNORECASE,
+)
+_GOES_ON = re.compile(r"[a-z\d$£€(]|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b|[A-Z]{2,4}\b")
+_AFTER_A_LETTER = re.compile(r"(?<= [A-Z]\.) (?=(?:Then|The|They|There|That|This|He|She|It|We|His|Her|But)\b)")
+
+
+class Fragment(str):
+    """A sentence that the limit on tokens cut short."""
+
 
 def whole_sentences(text: str, was_cut: bool) -> Draft:
-    """A sentence that the limit on tokens cut short goes, unless it is the only one."""
-    sentences = [sentence.strip() for sentence in real_sentences(text) if sentence.strip()]
-    return sentences[:-1] if was_cut and len(sentences) > 1 and not ends_a_sentence(sentences[-1]) else sentences
+    """A fragment goes, unless it is all there is."""
+    sentences: Draft = []
+    for piece in (piece.strip() for own in real_sentences(text) for piece in _AFTER_A_LETTER.split(own)):
+        if sentences and _ABBREVIATION.search(sentences[-1][-12:]) and _GOES_ON.match(piece):
+            sentences[-1] += f" {piece}"
+        elif piece:
+            sentences.append(piece)
+    if was_cut and sentences and not ends_a_sentence(sentences[-1]):
+        return sentences[:-1] or [Fragment(sentences[0])]
+    return sentences
 
 
 def no_longer_than(draft: Draft, words: int) -> Draft:
@@ -22,18 +40,19 @@ def no_longer_than(draft: Draft, words: int) -> Draft:
 
 
 def joinable(drafts: Sequence[Draft]) -> list[Draft]:
-    """Each but the last gets the full stop that a model may leave out."""
-    closed = (
-        [*draft[:-1], f"{draft[-1]}."] if draft and not ends_a_sentence(draft[-1]) else draft for draft in drafts[:-1]
-    )
-    return [*closed, *drafts[-1:]]
+    """Each of several gets the full stop that a model may leave out, or a mark that it was cut."""
+
+    def closed(last: str) -> str:
+        return last if ends_a_sentence(last) else f"{last}{'…' if isinstance(last, Fragment) else '.'}"
+
+    return [[*draft[:-1], *map(closed, draft[-1:])] for draft in drafts] if len(drafts) > 1 else list(drafts)
 
 
 def without_repeats(drafts: Sequence[Draft]) -> list[Draft]:
     firsts: dict[tuple[str, ...], tuple[int, str]] = {}
     for number, draft in enumerate(drafts):
         for sentence in draft:
-            firsts.setdefault(tuple(WORD.findall(sentence.lower())), (number, sentence))
+            firsts.setdefault(tuple(sentence.lower().rstrip(" .!").split()), (number, sentence))
     kept: list[Draft] = [[] for _ in drafts]
     for number, sentence in firsts.values():
         kept[number].append(sentence)

@@ -4,35 +4,39 @@ import re
 from collections.abc import Sequence
 
 from fairseq_negsum.text.porter import stem
+from fairseq_negsum.text.sentences import real_sentences
 from fairseq_negsum.text.turns import Turn
 from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
 
-_VERB = r"(?:(?:will|to|should|can|must) )?(?P<verb>[a-z][a-z-]+)(?P<rest>(?= )[^.,;!?]{0,60})"
-_SECOND_TASK = re.compile(rf" and (?={_VERB})")
+_REST = r"(?P<rest> [^.,;!?]{0,60})"
+_SECOND_TASK = re.compile(rf" and (?=(?:will |to )?(?P<verb>[a-z][a-z-]+){_REST})")
+_DOUBT = re.compile(r"\?|\b(?:if|unless|when|whether|maybe|perhaps|or|usually|always|never|not)\b", re.IGNORECASE)
 
 
 def with_owners(sentence: str, turns: Sequence[Turn]) -> str:
-    """ "Al will pay and book the room" gets "and Bo books the room" where the dialogue says so, and only so."""
+    """In "Al will pay and book the room", the second task becomes "Bo books the room" if the dialogue says just that.
+
+    It must use the verb only once, in a plain statement of the present or the future whose clause starts with Bo.
+    """
     names = {turn.speaker for turn in turns if turn.speaker}
     for task in _SECOND_TASK.finditer(sentence):
-        wanted, before = _gist(task), set(WORD.findall(sentence[: task.start()]))
-        if len(wanted) < 2 or names.isdisjoint(before):
+        wanted = _gist(task)
+        if len(wanted) < 2 or names.isdisjoint(WORD.findall(sentence[: task.start()])):
             continue
-        mentions = [turn.text for turn in turns if set(wanted) <= set(_stems(turn.text))]
-        if len(mentions) != 1:
+        said = [own for turn in turns for own in real_sentences(turn.text) for word in _stems(own) if word == wanted[0]]
+        if len(said) != 1 or _DOUBT.search(said[0]):
             continue
         for name in sorted(name for name in names if name not in sentence):
-            for said in re.finditer(rf"(?<!\w){re.escape(name)} (?={_VERB})", mentions[0]):
-                if _gist(said) == wanted:
-                    owner = mentions[0][said.start() : said.end("verb")]
-                    return f"{sentence[: task.end()]}{owner}{sentence[task.end('verb') :]}"
+            clause = rf"(?:^\s*|[,;] |\band )(?P<owner>{re.escape(name)} (?P<verb>will [a-z-]+|[a-z-]+s)){_REST}"
+            if (given := re.search(clause, said[0])) and _gist(given) == wanted:
+                return f"{sentence[: task.end()]}{given['owner']}{sentence[task.end('verb') :]}"
     return sentence
 
 
 def _gist(task: re.Match[str]) -> list[str]:
     """Its verb, and the next word that means something."""
     verb = _stems(task["verb"])
-    return verb and [*verb, *_stems(task["rest"])[:1]]
+    return verb and [verb[-1], *_stems(task["rest"])[:1]]
 
 
 def _stems(text: str) -> list[str]:

@@ -9,7 +9,14 @@ from anyascii import anyascii
 from fairseq_negsum.text.turns import Turn, source_text
 
 _STAND_INS = ("Alex", "Sam", "Chris", "Pat", "Robin", "Jamie", "Casey", "Taylor", "Morgan", "Jordan", "Drew", "Riley")
-_NO_NAME = re.compile(r"[^\W\d_]|.*\d.*")  # Such as A, #Person1#, SPEAKER_00 or a phone number.
+# Such as A, #Person1#, SPEAKER_00 or a phone number. "Agent 7" has a role, which the model needs.
+_NO_NAME = re.compile(r"[a-z]|[\W_]*(?:person|speaker|spk|participant|unknown|[ps])?[\W_]*\d[\d\W_]*", re.IGNORECASE)
+# Without these, what is left would say something else. <3 is a heart.
+_SIGNS = {
+    "−": "-", "‐": "-", "‑": "-", "≥": " at least ", "≤": " at most ", "≠": " is not ", "≈": " about ", "~": " about ",
+    "<": " under ",
+}  # fmt: skip
+_SIGN = re.compile(r"[−‐‑≥≤≠≈]|~(?= ?[$£€]?\d)|<(?!3+(?![\w.,%]))(?= ?[$£€]?\d)")
 _WORD = re.compile(r"[\w\u0300-\u036f]+|[¢-¥₠-⃀]")  # Or the sign of a currency.
 
 
@@ -20,7 +27,7 @@ class Spelling:
         text = source_text(turns)
         words = dict.fromkeys(_WORD.findall(text))
         used, taken = set(words), {word.lower() for word in words}
-        self._words: dict[str, str] = {}
+        self._can_spell, self._words = can_spell, dict[str, str]()
         for word in words:
             if not word.isascii() and not all(map(can_spell, word)):
                 plain = "".join(letter if can_spell(letter) else anyascii(letter) for letter in word)
@@ -34,7 +41,8 @@ class Spelling:
         self._words |= {label: name for label, name in self._labels.items() if len(label) > 1 and not label.isdecimal()}
 
     def turn(self, turn: Turn) -> Turn:
-        return Turn(self._labels.get(turn.speaker) or self._forward(turn.speaker), self._forward(turn.text))
+        text = _SIGN.sub(lambda sign: sign[0] if self._can_spell(sign[0]) else _SIGNS[sign[0]], turn.text)
+        return Turn(self._labels.get(turn.speaker) or self._forward(turn.speaker), self._forward(text))
 
     def summary(self, text: str) -> str:
         """As the model would write it."""
@@ -56,7 +64,12 @@ def _replacer(new: Mapping[str, str]) -> Callable[[str], str]:
 
     def replaced(match: re.Match[str]) -> str:
         word = new.get(match[0], match[0])
-        is_sign = not match[0][0].isalnum() and word.isalpha() and match.string[match.end() : match.end() + 1].isdigit()
-        return word + " " * is_sign
+        if match[0][0].isalnum() or not word.isalpha():
+            return word
+        before, after = (
+            match.string[max(match.start() - 1, 0) : match.start()],
+            match.string[match.end() : match.end() + 1],
+        )
+        return " " * before.isdigit() + word + " " * after.isdigit()  # A currency's sign has become a word.
 
     return lambda text: pattern.sub(replaced, text) if new else text

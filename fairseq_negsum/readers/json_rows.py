@@ -109,10 +109,14 @@ def json_rows(pieces: Iterator[str], name: str, expected: Sequence[str]) -> Iter
             if scanner.peek() != "{":  # Not JSON Lines, so there is no telling where the next record starts.
                 return
             continue
-        if (wrapper := _wrapper(row, expected)) is not None and isinstance(items := row.fields[wrapper], list):
-            yield from (_row(item, f"{name}, record {n}") for n, item in enumerate(items, 1))
-        else:
-            yield row
+        yield from _unwrapped(row, name, expected)
+
+
+def _unwrapped(row: Row, name: str, expected: Sequence[str]) -> Iterator[Row]:
+    if (wrapper := _wrapper(row, expected)) is not None and isinstance(items := row.fields[wrapper], list):
+        yield from (_row(item, f"{name}, record {n}") for n, item in enumerate(items, 1))
+    else:
+        yield row
 
 
 def _wrapper(row: Row, expected: Sequence[str]) -> str | None:
@@ -122,22 +126,23 @@ def _wrapper(row: Row, expected: Sequence[str]) -> str | None:
 def _long_object(scanner: _Scanner, name: str, place: str, expected: Sequence[str]) -> Iterator[Row]:
     """A member at a time, so that the records of `{"data": [...]}` are streamed too."""
     members: dict[str, object] = {}
-    is_wrapper = False
+    streamed = None
     for key in _items(scanner, "}"):
         if not isinstance(key, str) or scanner.peek() != ":":
             raise scanner.error("Expecting a name and ':'")
         scanner.skip(1)
-        if (
-            scanner.peek() == "["
-            and not is_wrapper
-            and _wrapper(Row.of(place, {**members, key: None}.items()), expected) == field_name(key)
-        ):
-            is_wrapper = True
+        may_wrap = scanner.peek() == "[" and streamed is None
+        may_wrap = may_wrap and _wrapper(Row.of(place, {**members, key: None}.items()), expected) == field_name(key)
+        members[key] = scanner.value(_HELD_WHOLE if may_wrap else None)
+        if members[key] is _LONG:
+            streamed = key
             yield from (_row(item, f"{name}, record {n}") for n, item in enumerate(_items(scanner), 1))
-        else:
-            members[key] = scanner.value()
-    if not is_wrapper:
-        yield _row(members, place)
+    if streamed is None:
+        yield from _unwrapped(_row(members, place), name, expected)
+    elif _wrapper(_row(members, place), expected) is None:
+        yield Row.broken(
+            place, f"{streamed!r} was read as its records, but it has a text of its own too. Keep one of the two"
+        )
 
 
 def _items(scanner: _Scanner, end: str = "]") -> Iterator[object]:

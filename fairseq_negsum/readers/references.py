@@ -21,11 +21,11 @@ def summary_texts(row: Row, name: str, alone: bool = False) -> list[str]:
         return [Row(row.place, {"answer": answer}).text("answer").strip()]
     texts = _texts(row, name)
     if not alone:
-        texts += [
-            text for other in row.fields if other != name and _are_kin(name, other) for text in _texts(row, other)
-        ]
-        if name not in _LISTS and (plural := row.find(_LISTS[:1])):  # It repeats the single one, as a rule.
-            listed = _texts(row, plural)
+        fields = {other: unserialized(value) if other in _LISTS else value for other, value in row.fields.items()}
+        others = [other for other, value in fields.items() if other != name and _is_text(value)]
+        texts += [text for other in others if _are_kin(name, other) for text in _texts(row, other)]
+        if _LISTS[0] in others and name not in _LISTS:  # It repeats the single one, as a rule.
+            listed = _texts(row, _LISTS[0])
             texts = listed if listed[:1] == texts else texts + [text for text in listed if text not in texts]
     return list(filter(None, texts)) or [""]
 
@@ -33,6 +33,10 @@ def summary_texts(row: Row, name: str, alone: bool = False) -> list[str]:
 def summary_fields(summary: str, others: Sequence[str]) -> dict[str, object]:
     """As a prepared folder's records hold them."""
     return {"summary": summary} | ({"summaries": [summary, *others]} if others else {})
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) or (isinstance(value, list) and all(isinstance(item, str) for item in value))
 
 
 def _are_kin(name: str, other: str) -> bool:

@@ -4,6 +4,7 @@ import codecs
 import io
 import logging
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 
 from fairseq_negsum.base.errors import NegsumError
@@ -15,7 +16,7 @@ logger = logging.getLogger(__name__)
 # With every encoding allowed, a short English text is often taken for a rare one.
 _ENCODINGS = (
     "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250",
-    "cp1251", "cp1253", "cp932", "cp949", "gb18030",
+    "cp1251", "cp932", "cp949", "gb18030",
 )  # fmt: skip
 _BINARY_KINDS = {
     b"7z\xbc\xaf": "a 7z archive: give it the suffix .7z",
@@ -67,7 +68,11 @@ def decode(source: Source, encoding: str | None = None) -> Iterator[str]:
     for magic, kind in _BINARY_KINDS.items():
         if first.startswith(magic):
             raise NegsumError(f"{source.name}: this is {kind}")
-    encoding = encoding or (_detected(first, source.name) if b"\0" in first else None)
+    if b"\0" in first:
+        encoding = encoding or _detected(first, source.name)
+    elif encoding:
+        with suppress(UnicodeError):  # One flag serves all of a command's files, and some, such as ours, are UTF-8.
+            encoding = encoding if codecs.getincrementaldecoder("utf-8")().decode(first).isascii() else "utf-8"
     decoder, newlines = codecs.getincrementaldecoder(encoding or "utf-8")(), io.IncrementalNewlineDecoder(None, True)
     offset, line = 0, 1
     for data, final in chain(((chunk, False) for chunk in chain([first], source.chunks)), [(b"", True)]):

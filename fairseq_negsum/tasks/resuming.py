@@ -56,8 +56,8 @@ def require_same_run(cfg: Any, saved: Saved, data: Mapping[str, int], updates: i
     if cfg.checkpoint.reset_optimizer or saved.path == Path(cfg.checkpoint.finetune_from_model or ""):
         return
     now: Any = OmegaConf.to_container(cfg, resolve=True, enum_to_str=True)
-    other_data = [name for name in data if name != "training_data" and saved.data.get(name, data[name]) != data[name]]
-    negatives = [f"other {name}" for name in other_data if name != "validation_data"]
+    other_data = [name for name in data if saved.data.get(name, data[name]) != data[name]]
+    negatives = [f"other {name}" for name in other_data if name.startswith("negatives")]
     loss = [*_changes(saved.cfg, now, _LOSS), *negatives]
     best = [*_changes(saved.cfg, now, _BEST), *["other validation data"] * ("validation_data" in other_data)]
     learning = [*loss, *_changes(saved.cfg, now, _LEARNING)]
@@ -71,6 +71,7 @@ def require_same_run(cfg: Any, saved: Saved, data: Mapping[str, int], updates: i
     limits = cfg.optimization
     if 0 < limits.max_update <= updates or 0 < limits.max_epoch < next_epoch:
         refused = [*fixed, *learning, *best, *_changes(saved.cfg, now, _BATCHES)]
+        refused += ["other training data"] * ("training_data" in other_data)
     elif saved.path.parent != Path(cfg.checkpoint.save_dir) or cfg.checkpoint.restore_file != "checkpoint_last.pt":
         refused = []
     else:

@@ -145,6 +145,7 @@ def test_resuming_after_the_data_changed_is_an_error(scratch_data, tmp_path):
     binary = data / "train.source-target.source.bin"
     binary.write_bytes(binary.read_bytes()[:2] + binary.read_bytes()[4:6] * 2 + binary.read_bytes()[6:])
     assert "the training data has changed" in tiny.train(data, tmp_path, *flags, "--max-update 2").error()
+    assert "other training data" in tiny.train(data, tmp_path, *flags, "--max-update 1 --reset-dataloader").error()
     tiny.train(data, tmp_path, *flags, "--max-update 2 --reset-dataloader").ok()
 
 

@@ -7,7 +7,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save_file
 
 from fairseq_negsum import NegsumError, score
 from fairseq_negsum.base import hub
@@ -30,7 +30,7 @@ def test_a_gpu_that_does_not_work_is_left_unless_it_was_named(monkeypatch, caplo
 
 def test_missing_weights_are_an_error_and_never_random(encoder, tmp_path):
     folder = shutil.copytree(encoder, tmp_path / "encoder")
-    weights = load_file(folder / "model.safetensors")
+    weights = load((folder / "model.safetensors").read_bytes())
 
     def drop(part):
         save_file({name: x for name, x in weights.items() if part not in name}, folder / "model.safetensors")
@@ -44,7 +44,7 @@ def test_missing_weights_are_an_error_and_never_random(encoder, tmp_path):
         score(["a"], ["a"], metrics=["bertscore"], models={"bertscore": str(folder)})
 
     documents.save_encoder(folder, id2label={0: "neutral", 1: "entailment"})
-    weights = load_file(folder / "model.safetensors")
+    weights = load((folder / "model.safetensors").read_bytes())
     drop("classifier")
     with pytest.raises(NegsumError, match=r"first classifier\.bias"):
         score(["a"], ["a"], sources=["a"], metrics=["entailment"], models={"entailment": str(folder)})

@@ -1,11 +1,12 @@
 """`--fast`: BART under CTranslate2."""
 
 import json
+import os
 import shutil
 
 import ctranslate2
 import pytest
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save_file
 
 from fairseq_negsum import NegsumError, Summarizer
 from fairseq_negsum.cli import main
@@ -59,8 +60,9 @@ def test_a_shortlist_of_an_earlier_release_is_left_unused(fast_model, tmp_path):
 
 def test_weights_that_were_replaced_are_converted_anew(fast_model, tmp_path):
     folder = shutil.copytree(fast_model, tmp_path / "model")
-    weights = load_file(folder / "model.safetensors")
+    weights = load((folder / "model.safetensors").read_bytes())
     save_file({name: x.flip(0) for name, x in weights.items()}, folder / "model.safetensors", {"format": "pt"})
+    os.utime(folder / "model.safetensors", (1000, 1000))
     assert Summarizer.load(folder, fast=True)(CHATS[0]) != Summarizer.load(fast_model, fast=True)(CHATS[0])
 
 

@@ -28,12 +28,21 @@ CHAT = "Anna: I will bring the tent.\nBoris: Thanks a lot."
         (["Anna will bring the tent. Thanks.", "Anna will come."], {"max_words": 3}, "Anna will come."),
         (["Anna will bring the tent. Thanks."], {"max_words": 3}, "Thanks."),
         (["Anna will, Boris will too."], {"max_words": 2}, "Anna will…"),
+        (["Hi at 5 p.m. on Monday is off."], {"max_words": 6}, "Hi at 5 p.m. on Monday…"),
+        (["Hi at 5 p.m. on Monday. Bye at 6 p.m. on Monday."], {}, "Hi at 5 p.m. on Monday. Bye at 6 p.m. on Monday."),
+        (["I bring $5. I bring #5."], {}, "I bring $5. I bring #5."),
+        (["I bring B. That is nice"], {"max_len": 6}, "I bring B."),
     ],
 )
 def test_what_is_kept(flan, monkeypatch, beam, options, expected):
     summarizer = Summarizer.load(flan)
     seq2seq.script(summarizer._engine.model, monkeypatch, lambda *_: beam)
     assert summarizer(CHAT, **options).summary == expected
+
+
+def test_joined_answers_show_where_one_was_cut():
+    drafts = [length.whole_sentences(text, was_cut) for text, was_cut in (("It is the", True), ("It is late", False))]
+    assert length.joinable(drafts) == [["It is the…"], ["It is late."]]
 
 
 def test_a_budget_is_shared_among_a_long_inputs_parts():

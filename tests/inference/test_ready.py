@@ -54,7 +54,7 @@ def test_a_mixed_folder_is_answered_in_order(scripted, hub, negsum):
     files = (CASES / "team.txt", PLUGIN / "cli/demo/article.txt", CASES / "tickets.csv")
     chat, article, *tickets = map(json.loads, negsum("summarize --json", *files).ok().output.splitlines())
     assert chat == {"id": "team", "summary": "Anna will bring it."} and article["spans"]
-    both = "The customer is here. The agent is here"
+    both = "The customer is here. The agent is here."
     assert [ticket["summary"] for ticket in tickets] == [both, both, both, "", both]
     result = negsum("summarize --beam 2", *files[:2])
     assert result.printed == "Anna will bring it.\n\n" and "--beam does not apply to an extractor" in result.messages
@@ -83,6 +83,24 @@ def test_names_survive_the_vocabulary_and_speakers_without_one_get_one(scripted)
     assert sources[0].startswith("Dialogue: Lukaszz: Alex, Sam pays Rs 5 in Lodz Sam: Lukasz Chris: A B")
 
 
+def test_a_role_stays_a_role_and_a_sign_keeps_its_meaning(scripted):
+    summarizer, sources = scripted(lambda *_: ["Hello."])
+    summarizer("Customer 4411: Hi ≥ 3, ≠ 4 <3\nAgent 7: <5 or ~6, 300₹")
+    assert sources[0].startswith(
+        "Dialogue: Customer 4411: Hi at least 3, is not 4 3 Agent 7: under 5 or about 6, 300 Rs"
+    )
+    assert Spelling([], str.isascii, False).turn(Turn("", "−18")).text == "-18"
+
+
+def test_a_tickets_sentences_are_explained_under_their_own_questions(scripted, monkeypatch):
+    summarizer, sources = scripted(lambda _, start: [f"{start} is here."])
+    model, scored = Summarizer.load("ticket")._engine.model, []
+    own = model.log_probabilities
+    monkeypatch.setattr(model, "log_probabilities", lambda ids, y: scored.append(model.decode(ids[-1])) or own(ids, y))
+    (part,) = summarizer.explain("Customer: Hi\nAgent: Hello").parts
+    assert scored == sources and [len(sentence.falls) for sentence in part.sentences] == [2, 2]
+
+
 @given(
     st.lists(
         st.tuples(st.sampled_from(["Zoë", "Zoe", "Speaker 1", "Speaker 12", "田中"]), st.text("aeé ł", max_size=9))
@@ -96,8 +114,8 @@ def test_respelling_can_be_undone(pairs):
 
 
 def test_the_ready_models_mend_an_owner(scripted):
-    summarizer, _ = scripted(lambda *_: ["Tobias writes it and emails or calls us, and emails the affected customers."])
-    assert summarizer(TEAM.replace("e-mails", "emails")).summary.endswith("us, and Ines emails the affected customers.")
+    summarizer, _ = scripted(lambda *_: ["Tobias writes and emails the affected customers."])
+    assert summarizer(TEAM.replace("e-mails", "emails")).summary.endswith("and Ines emails the affected customers.")
 
 
 @pytest.mark.parametrize(
@@ -112,6 +130,10 @@ def test_the_ready_models_mend_an_owner(scripted):
         ("Al: Bo will book the room.\nBo: No, you book the room.", "Al pays and books a room.", None),
         ("Al: I pay, Bo will book the taxi.\nBo: ok", "Al pays and books a room.", None),
         ("Al: I pay. Bo will book the room.\nBo: ok", "Bo comes with Al and books a room.", None),
+        ("Al: I pay and book the room. Last year Bo booked the room.\nBo: ok", "Al pays and books a room.", None),
+        ("Al: I pay. Bo booked the room.\nBo: ok", "Al pays and books a room.", None),
+        ("Al: I pay if Bo books the room.\nBo: No.", "Al pays and books a room.", None),
+        ("Al: I pay, and Bo will book the room?\nBo: No.", "Al pays and books a room.", None),
     ],
 )
 def test_a_second_task_gets_its_owner_back(chat, sentence, expected):

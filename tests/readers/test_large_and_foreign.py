@@ -38,6 +38,8 @@ def test_a_guess_is_told_and_the_flag_decides(negsum, tmp_path):
     assert "give --encoding" in negsum("lead", tmp_path / "a.source").ok().messages
     result = negsum("negatives --cue speaker-swap --encoding windows-1250", tmp_path / "a.source").ok()
     assert result.output.count("20zł") == 2 and not result.messages
+    (tmp_path / "b.txt").write_text("Łukasz: 20zł", encoding="utf-8")
+    assert negsum("lead --encoding windows-1250", tmp_path / "b.txt").ok().output == "Łukasz: 20zł\n"
     assert "line 1: byte 16 is not valid UTF-8" in negsum("lead --encoding utf-8", tmp_path / "a.source").error()
 
 
@@ -46,6 +48,7 @@ def test_a_guess_is_told_and_the_flag_decides(negsum, tmp_path):
     [
         '{"dialogue": "A: x", "summary": "Cats.", "summary2": "Dogs."}',
         '{"dialogue": "A: x", "summary": "Cats.", "summaries": ["Cats.", "", "Dogs."]}',
+        '{"dialogue": "A: x", "summary": "Cats.", "summary2": "Dogs.", "summary3": {}, "summaries": [{"by": "Al"}]}',
         "id,dialogue,Summary 1,Summary 2,Summary 3\na,A: x,Cats.,Dogs.,\n",
         """id,dialogue,references\na,A: x,"['Cats.', 'Dogs.']"\n""",
     ],
@@ -66,7 +69,7 @@ def test_the_records_inside_an_object_are_streamed(monkeypatch, indent):
     rows = json_rows.json_rows(pieces, "a", ["text"])
     assert next(rows).fields == {"text": "record 0"} and pieces.__length_hint__() > 1000
     assert [row.fields["text"] for row in rows] == [f"record {n}" for n in range(1, 500)]
-    long = {"id": 1234567, "text": "x" * 500, "data": [1], "n": 1234567}
+    long = {"id": 1234567, "documents": ["a.pdf"], "text": "x" * 500, "data": [1], "n": 1234567}
     assert [row.fields for row in json_rows.json_rows(iter(json.dumps(long)), "a", ["text"])] == [long]
 
 

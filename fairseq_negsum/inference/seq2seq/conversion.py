@@ -63,7 +63,7 @@ def cache_folder() -> Path:
 def converted(name: str, revision: str, fetch: Callable[[], object] = lambda: None) -> Path:
     """A folder with a hub model's settings and its conversion. `fetch` is called if the weights are needed.
 
-    It is never seen half written, a second process waits for the first, and a damaged one is made again.
+    It is never seen half written, a second process waits for the first, and one with a cut file is made again.
     """
     folder = cache_folder() / f"{name.replace('/', '--')}--{revision}"
     if _is_whole(folder):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.hub import settings_folder
-from fairseq_negsum.base.manifest import MANIFEST_FILE, checked_path, is_edited
+from fairseq_negsum.base.manifest import checked_path, is_edited
 from fairseq_negsum.inference.model_folder import WEIGHTS_FILE, model_manifest
 from fairseq_negsum.inference.seq2seq.model import Seq2Seq
 from fairseq_negsum.inference.seq2seq.settings import FILES, Settings
@@ -42,5 +42,4 @@ def _has_conversion(folder: Path, subfolder: str) -> bool:
     if (manifest := model_manifest(str(folder))) is None:
         return False
     files = [checked_path(folder, manifest, name) for name in manifest["files"] if name.startswith(f"{subfolder}/")]
-    is_newer = (folder / WEIGHTS_FILE).stat().st_mtime > (folder / MANIFEST_FILE).stat().st_mtime
-    return bool(files) and not (is_newer and is_edited(folder, manifest, WEIGHTS_FILE))
+    return bool(files) and not is_edited(folder, manifest, WEIGHTS_FILE)
