@@ -1,31 +1,21 @@
 """Chooses a ready model for each input, and loads it when it is first needed."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields
 
 from fairseq_negsum.base.errors import ModelError, NegsumError
 from fairseq_negsum.inference.engine import Engine, Explanation, Summary
 from fairseq_negsum.inference.options import Options
+from fairseq_negsum.inference.roles import role
 from fairseq_negsum.text.records import Record
 
-_AGENT = re.compile(r"agent|support|service|representative|rep|operator|advis[eo]r|help ?desk|technician|staff")
-_CUSTOMER = re.compile(r"customer|client|caller|visitor|requester|(?:end ?)?user|guest|buyer")
 _ONLY_FOR_EXTRACTS = {"max_edus", "grammatical", "trigram_blocking"}
 
 
 def model_for(record: Record, options: Options) -> str:
     if (options.kind or record.kind) == "article" or options.given().keys() & _ONLY_FOR_EXTRACTS:
         return "extract"
-    return "ticket" if {_role(turn.speaker) for turn in record.turns} >= {"customer", "agent"} else "chat"
-
-
-def _role(label: str) -> str | None:
-    """ "Customer Support" and "Dana (agent)" are agents."""
-    words = re.findall(r"help ?desk|end ?user|[a-z]+", label.lower())
-    return (
-        "agent" if any(map(_AGENT.fullmatch, words)) else "customer" if any(map(_CUSTOMER.fullmatch, words)) else None
-    )
+    return "ticket" if {role(turn.speaker) for turn in record.turns} >= {"customer", "agent"} else "chat"
 
 
 class Automatic:

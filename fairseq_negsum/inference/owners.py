@@ -3,10 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from fairseq_negsum.text.porter import stem
 from fairseq_negsum.text.sentences import real_sentences
 from fairseq_negsum.text.turns import Turn
-from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
+from fairseq_negsum.text.words import WORD, content_stems
 
 _REST = r"(?P<rest> [^.,;!?]{0,60})"
 _SECOND_TASK = re.compile(rf" and (?=(?:will |to )?(?P<verb>[a-z][a-z-]+){_REST})")
@@ -23,7 +22,13 @@ def with_owners(sentence: str, turns: Sequence[Turn]) -> str:
         wanted = _gist(task)
         if len(wanted) < 2 or names.isdisjoint(WORD.findall(sentence[: task.start()])):
             continue
-        said = [own for turn in turns for own in real_sentences(turn.text) for word in _stems(own) if word == wanted[0]]
+        said = [
+            own
+            for turn in turns
+            for own in real_sentences(turn.text)
+            for word in content_stems(own)
+            if word == wanted[0]
+        ]
         if len(said) != 1 or _DOUBT.search(said[0]):
             continue
         for name in sorted(name for name in names if name not in sentence):
@@ -35,9 +40,5 @@ def with_owners(sentence: str, turns: Sequence[Turn]) -> str:
 
 def _gist(task: re.Match[str]) -> list[str]:
     """Its verb, and the next word that means something."""
-    verb = _stems(task["verb"])
-    return verb and [verb[-1], *_stems(task["rest"])[:1]]
-
-
-def _stems(text: str) -> list[str]:
-    return [stem(word.removesuffix("s")) for word in WORD.findall(text.lower()) if word not in FUNCTION_WORDS]
+    verb = content_stems(task["verb"])
+    return verb and [verb[-1], *content_stems(task["rest"])[:1]]

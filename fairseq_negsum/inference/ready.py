@@ -16,6 +16,7 @@ from fairseq_negsum.inference.parts import Part
 from fairseq_negsum.inference.seq2seq.conversion import FOLDER, converted
 from fairseq_negsum.inference.seq2seq.fast import Fast
 from fairseq_negsum.inference.seq2seq.settings import Settings
+from fairseq_negsum.inference.small_talk import without_inventions
 
 logger = logging.getLogger(__name__)
 
@@ -94,4 +95,4 @@ class Ready(Abstractive):
         return self._questions if self._questions and options.prompt is None else super().questions(options)
 
     def revised(self, draft: Draft, part: Part) -> Draft:
-        return [with_owners(sentence, part.turns) for sentence in draft]
+        return [kept for own in draft for kept in without_inventions(with_owners(own, part.turns), part.turns)]

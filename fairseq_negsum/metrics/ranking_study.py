@@ -85,6 +85,7 @@ def study_results(key_file: Path, sheets: Sequence[Path], encoding: str | None =
         }
     for rows in filled:
         for at, row in rows.items():
+            _number(row, "rank", len(names))
             if checksums and "summary" not in row.fields:
                 raise NegsumError(
                     f"{row.place}: there is no column 'summary', which shows that the sheet belongs to the key"
@@ -122,7 +123,6 @@ def _read_sheet(sheet: Path, shape: tuple[int, ...], encoding: str | None) -> di
     rows: dict[tuple[int, int], Row] = {}
     for row in read_rows(str(sheet), ["rank", "candidate"], encoding=encoding):
         item, candidate = _number(row, "item", shape[0]), _number(row, "candidate", shape[1])
-        _number(row, "rank", shape[1])
         if rows.setdefault((item, candidate), row) is not row:
             raise NegsumError(f"{row.place}: item {item}, candidate {candidate} stands twice")
     for item, candidate in product(range(1, shape[0] + 1), range(1, shape[1] + 1)):

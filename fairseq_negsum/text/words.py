@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+from fairseq_negsum.text.porter import stem
+
 WORD = re.compile(r"[^\W_]+")
 
 FUNCTION_WORDS = frozenset(
@@ -27,3 +29,7 @@ def bigrams(text: str) -> set[tuple[str, str]]:
 def count_words(text: str) -> int:
     """Runs between blanks that hold a letter or a digit."""
     return sum(WORD.search(word) is not None for word in text.split())
+
+
+def content_stems(text: str) -> list[str]:
+    return [stem(word.removesuffix("s")) for word in WORD.findall(text.lower()) if word not in FUNCTION_WORDS]

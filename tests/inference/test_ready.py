@@ -50,11 +50,11 @@ def test_the_default_follows_the_input(text, options, model):
 
 def test_a_mixed_folder_is_answered_in_order(scripted, hub, negsum):
     hub("sentence-transformers/all-MiniLM-L6-v2")
-    scripted(lambda _, start: [f"{start} is here" if start else "Anna will bring it."])
+    scripted(lambda _, start: [f"{start} has an order" if start else "Anna will bring it."])
     files = (CASES / "team.txt", PLUGIN / "cli/demo/article.txt", CASES / "tickets.csv")
     chat, article, *tickets = map(json.loads, negsum("summarize --json", *files).ok().output.splitlines())
     assert chat == {"id": "team", "summary": "Anna will bring it."} and article["spans"]
-    both = "The customer is here. The agent is here."
+    both = "The customer has an order. The agent has an order."
     assert [ticket["summary"] for ticket in tickets] == [both, both, both, "", both]
     result = negsum("summarize --beam 2", *files[:2])
     assert result.printed == "Anna will bring it.\n\n" and "--beam does not apply to an extractor" in result.messages
@@ -182,3 +182,22 @@ def test_a_download_is_announced_and_one_that_fails_ends_the_run(negsum, tmp_pat
 def test_text_that_is_not_english_gets_a_warning(flan, caplog, text, warns):
     Summarizer.load(flan)(text, max_len=2)
     assert ("does not look like English" in caplog.text) == warns
+
+
+@pytest.mark.parametrize(
+    ("chat", "written", "expected"),
+    [
+        ("Ann: wow!\nBob: ok\nAnn: :)", "They talk of a song.", 'Ann says only "wow!" and ":)". Bob says only "ok".'),
+        (f"Ann: {'!' * 500}\nBob: ok", "They see a film.", f'Ann says only "{"!" * 60}…". Bob says only "ok".'),
+        ("Al: pizzas?\nBo: yes", "Al and Bo will have pizza.", "Al and Bo will have pizza."),
+        ("Al: I will never lend you my car again, not after this\nBo: as you wish", "They argue.", "They argue."),
+        (
+            "Client: hello?\nAgent: Hello, are you still there? I cannot see your order, so I am closing this chat.",
+            "has an order to close.",
+            'Client says only "hello?". The agent has an order to close.',
+        ),
+    ],
+)
+def test_no_topic_is_invented_for_a_few_words(scripted, chat, written, expected):
+    summarizer, _ = scripted(lambda _, start: [f"{start} {written}".strip()])
+    assert summarizer(chat).summary == expected

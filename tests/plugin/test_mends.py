@@ -53,6 +53,5 @@ def test_repeated_ngrams_are_blocked_at_the_current_step(size):
 def test_the_plugin_is_found_from_any_folder_and_through_a_link(tmp_path):
     (tmp_path / "my_link").symlink_to(PLUGIN)
     for name in ("fairseq_negsum", "my_link"):
-        flags = f"--user-dir {name} --help"
-        output = shell("fairseq-train", flags, cwd=tmp_path).ok().output
-        assert "negcue_summarization" in output and "edu_gat" in output
+        flags = f"nowhere --user-dir {name} {tiny.TASK} --arch transformer --batch-size 1 --cpu"
+        assert "nowhere: there is no such folder" in shell("fairseq-train", flags, cwd=tmp_path).error()

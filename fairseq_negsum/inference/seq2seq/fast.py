@@ -16,6 +16,7 @@ from fairseq_negsum.inference.seq2seq.model import TOKENS_AT_ONCE, Request, Seq2
 from fairseq_negsum.inference.seq2seq.settings import Settings
 
 TOKENIZER_FILE = "tokenizer.json"
+_BEAM_TOKENS = 128  # What a usual beam holds beside its source. It is most of a short source's memory.
 
 
 class Fast(Seq2Seq):
@@ -81,7 +82,7 @@ class Fast(Seq2Seq):
         for number, (source, kind) in enumerate(zip(filled, kinds, strict=True)):
             alike[len(source), kind].append(number)
         for (length, _), numbers in alike.items():
-            for batch in chunked(numbers, max(1, TOKENS_AT_ONCE[self._translator.device] // length)):
+            for batch in chunked(numbers, max(1, TOKENS_AT_ONCE[self._translator.device] // (length + _BEAM_TOKENS))):
                 yield batch, [_written(filled[number]) for number in batch]
 
 
