@@ -84,18 +84,17 @@ class Extractive:
         scored = self.score(record, options.kind or record.kind)
         chosen = self.choose(scored, options)
         summary, most = scored.summary(chosen), options.max_words
+        if most is None:
+            return Extracted(summary, scored, chosen)
         # Speakers' names and dashes count too, and where nothing fits, the best unit has been taken all the same.
-        while most is not None and len(summary.summary.split()) > most:
-            budget = (
-                min(sum(count_words(scored.units.text[a:b]) for a, b in summary.spans or ()), options.max_words or 0)
-                - 1
-            )
-            if budget < 1:
+        budget = most
+        while len(summary.summary.split()) > most:
+            used = sum(count_words(scored.units.text[start:end]) for start, end in summary.spans or ())
+            if (budget := min(used, budget) - 1) < 1:
                 break
-            options = replace(options, max_words=budget)
-            chosen = self.choose(scored, options)
+            chosen = self.choose(scored, replace(options, max_words=budget))
             summary = scored.summary(chosen)
-        return Extracted(summary if most is None else _cut(summary, scored.units.text, most), scored, chosen)
+        return Extracted(_cut(summary, scored.units.text, most), scored, chosen)
 
     @torch.inference_mode()
     def score(self, record: Record, kind: Kind) -> Scored:

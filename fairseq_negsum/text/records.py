@@ -1,6 +1,7 @@
 """One input of any command: a text or a list of turns, with its id and summary."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from fairseq_negsum.base.errors import NegsumError
@@ -27,11 +28,11 @@ class Record:
     """`text` does not stand in the file as it is."""
     other_summaries: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def turns(self) -> tuple[Turn, ...]:
         return chat_turns(self.text) if self.known_turns is None else self.known_turns
 
-    @property
+    @cached_property
     def kind(self) -> Kind:
         return self.known_kind or guess_kind(self.text)
 

@@ -32,10 +32,8 @@ _KIND, _VERSION, _WEIGHTS = "conversion", 1, "int8"
 
 
 def convert(name: str, folder: Path, revision: str | None = None) -> None:
-    settings, tokenizer = (
-        Settings.read(settings_folder(name, FILES, revision), name),
-        load_tokenizer(name, revision=revision),
-    )
+    settings = Settings.read(settings_folder(name, FILES, revision), name)
+    tokenizer = load_tokenizer(name, revision=revision)
     model = load_model("AutoModelForSeq2SeqLM", name, revision=revision)
     from ctranslate2.converters import transformers as loaders
 

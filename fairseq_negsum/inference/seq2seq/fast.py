@@ -9,9 +9,10 @@ from typing import Any
 import ctranslate2
 from tokenizers import Tokenizer
 
+from fairseq_negsum.base.batching import by_length
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError, first_line
-from fairseq_negsum.base.workers import available_cores, chunked
+from fairseq_negsum.base.workers import available_cores
 from fairseq_negsum.inference.seq2seq.model import TOKENS_AT_ONCE, Request, Seq2Seq
 from fairseq_negsum.inference.seq2seq.settings import Settings
 
@@ -79,10 +80,12 @@ class Fast(Seq2Seq):
     ) -> Iterator[tuple[list[int], list[list[str]]]]:
         filled = [[self.settings.pad] * (-len(source) % self._step) + source for source in sources]
         alike = defaultdict(list)
-        for number, (source, kind) in enumerate(zip(filled, kinds, strict=True)):
-            alike[len(source), kind].append(number)
-        for (length, _), numbers in alike.items():
-            for batch in chunked(numbers, max(1, TOKENS_AT_ONCE[self._translator.device] // (length + _BEAM_TOKENS))):
+        for number, kind in enumerate(kinds):
+            alike[kind].append(number)
+        for numbers in alike.values():
+            sizes = [len(filled[number]) + _BEAM_TOKENS for number in numbers]
+            for places in by_length(sizes, TOKENS_AT_ONCE[self._translator.device], padding=0):
+                batch = [numbers[place] for place in places]
                 yield batch, [_written(filled[number]) for number in batch]
 
 

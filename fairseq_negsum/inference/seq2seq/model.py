@@ -40,6 +40,7 @@ class Seq2Seq(ABC):
         self._opening, self._closing = probe.ids[:first], probe.ids[len(probe) - last :]
         if not self._closing:  # A tokenizer that adds nothing.
             self._opening, self._closing = [] if settings.bos is None else [settings.bos], [settings.eos]
+        self._positions = settings.source_positions - len(self._opening + self._closing)
         self.can_spell = cache(lambda character: self._unknown.isdisjoint(self.encode(character)))
 
     @abstractmethod
@@ -53,7 +54,7 @@ class Seq2Seq(ABC):
     def room(self, prompt: str) -> int:
         """How many tokens of a text it reads."""
         around = sum(map(len, map(self.encode, prompt.split(TEXT)))) + 2 * (prompt != TEXT)
-        room = self.settings.source_positions - len(self._opening + self._closing) - around
+        room = self._positions - around
         if room < _LEAST_ROOM:
             raise NegsumError(
                 f"the prompt leaves no room for a text in the model's {self.settings.source_positions} tokens"
@@ -63,13 +64,10 @@ class Seq2Seq(ABC):
     def source(self, prompt: str, text: str) -> list[int]:
         """A text that is too long loses its end. The prompt stays whole."""
         before, after = prompt.split(TEXT)
-        ids, most = (
-            self.encode(before + text + after),
-            self.settings.source_positions - len(self._opening + self._closing),
-        )
-        if len(ids) > most:
+        ids = self.encode(before + text + after)
+        if len(ids) > self._positions:
             tail = self.encode(after)
-            ids = ids[: most - len(tail)] + tail
+            ids = ids[: self._positions - len(tail)] + tail
         return [*self._opening, *ids, *self._closing]
 
     def encode(self, text: str) -> list[int]:

@@ -20,10 +20,8 @@ _ACTIVATIONS = {"gelu": "gelu", "gelu_accurate": "gelu_new", "gelu_fast": "gelu_
 
 
 def write_huggingface_bart(bart: PretrainedBart, folder: Path, search: Search) -> None:
-    transformers, (bos, pad, eos) = (
-        quiet_transformers(),
-        (bart.vocabulary.bos, bart.vocabulary.pad, bart.vocabulary.eos),
-    )
+    transformers = quiet_transformers()
+    bos, pad, eos = bart.vocabulary.bos, bart.vocabulary.pad, bart.vocabulary.eos
     ids = {"bos_token_id": bos, "pad_token_id": pad, "eos_token_id": eos, "decoder_start_token_id": eos}
     config = transformers.BartConfig(**_settings(bart), **ids)
     model = transformers.BartForConditionalGeneration(config)
