@@ -6,29 +6,36 @@ import logging
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
-from typing import Any, Unpack, overload
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.requirements import require_fairseq
 from fairseq_negsum.base.workers import chunked, ready_chunks
 from fairseq_negsum.cues import Cue, register_cue
+from fairseq_negsum.evaluation.comparison import Comparison, compare
+from fairseq_negsum.evaluation.scoring import score
+from fairseq_negsum.inference.checking.checked import Checked
+from fairseq_negsum.inference.checking.results import Check, CheckedSentence
 from fairseq_negsum.inference.engine import Engine, Explanation, Summary, attempt
 from fairseq_negsum.inference.loading import READY, load_engine
 from fairseq_negsum.inference.options import OptionArguments, Options
-from fairseq_negsum.metrics.comparison import Comparison, compare
+from fairseq_negsum.metrics.examples import plain_summary
 from fairseq_negsum.metrics.results import Score, Scores
-from fairseq_negsum.metrics.scoring import score
 from fairseq_negsum.readers.records import messages_record, text_record
 from fairseq_negsum.text.language import is_foreign
-from fairseq_negsum.text.records import Failure, Record
+from fairseq_negsum.text.records import Failure, Kind, Record
 from fairseq_negsum.text.turns import Dialogue, Turn
 
+if TYPE_CHECKING:
+    from fairseq_negsum.inference.checking.checker import Checker
+
 __all__ = [
-    "Comparison", "Cue", "Dialogue", "NegsumError", "Score", "Scores", "Summarizer", "Summary", "Turn", "compare",
-    "register", "register_cue", "score",
+    "Check", "CheckedSentence", "Comparison", "Cue", "Dialogue", "NegsumError", "Score", "Scores", "Summarizer",
+    "Summary", "Turn", "check", "compare", "register", "register_cue", "score",
 ]  # fmt: skip
 logger = logging.getLogger(__name__)
 
@@ -36,6 +43,14 @@ Messages = Sequence[Mapping[str, Any]]
 """One dialogue, as `{"role": ..., "content": ...}` or `{"speaker": ..., "text": ...}` for each turn."""
 Input = str | Messages | Record | Failure
 """The last two are what the readers give."""
+
+
+class CheckArguments(TypedDict, total=False):
+    model: str | None
+    """`chat`, the default, or `chat-small`."""
+    kind: Kind | None
+    device: str | None
+    threads: int | None
 
 
 def register() -> None:
@@ -52,9 +67,9 @@ class Summarizer:
     >>> summarizer(chat, max_words=60).summary
     """
 
-    def __init__(self, _engine: Engine) -> None:
+    def __init__(self, _engine: Engine, _check_model: str | None, _hardware: Hardware) -> None:
         """Use `load`."""
-        self._engine = _engine
+        self._engine, self._checked = _engine, Checked(_engine, _check_model, _hardware)
 
     @classmethod
     def load(
@@ -64,11 +79,13 @@ class Summarizer:
         device: str | None = None,
         threads: int | None = None,
         fast: bool = False,
+        check_model: str | None = None,
     ) -> Summarizer:
         """`model` is a ready model's name, a model folder, a checkpoint or a Hugging Face encoder-decoder's name.
 
         With None, each input gets the ready model that suits it, which is loaded when it is first needed. Without
         `device`, a GPU is used where one works. `fast` runs an encoder-decoder under CTranslate2, in 8-bit integers.
+        `check_model` is the model behind the option `check`.
         """
         name, hardware = None if model is None else os.fspath(model), Hardware(device, threads)
         if (
@@ -76,13 +93,13 @@ class Summarizer:
             or name in READY
             or not (Path(name).is_file() or (name.endswith(".pt") and not Path(name).is_dir()))
         ):
-            return cls(load_engine(name, hardware, fast))
+            return cls(load_engine(name, hardware, fast), check_model, hardware)
         require_fairseq()
         from fairseq_negsum.prepare.export import Request, export
 
         with tempfile.TemporaryDirectory() as folder:
             export(Request([Path(name)], fast=fast), Path(folder, "model"))
-            return cls(load_engine(str(Path(folder, "model")), hardware, fast))
+            return cls(load_engine(str(Path(folder, "model")), hardware, fast), check_model, hardware)
 
     @overload
     def __call__(self, texts: str | Messages, **options: Unpack[OptionArguments]) -> Summary: ...  # type: ignore[overload-overlap]
@@ -99,7 +116,7 @@ class Summarizer:
         """In order, reading only a batch ahead."""
         settings, records = self._options(options), map(_record, _each(texts), count())
         chunks = chunked(records, self._engine.inputs_at_once)
-        return (summary for chunk in chunks for summary in self._engine.summarize(chunk, settings))
+        return (summary for chunk in chunks for summary in self._checked.summarize(chunk, settings))
 
     def attempt(
         self, texts: Input | Iterable[Input], **options: Unpack[OptionArguments]
@@ -107,16 +124,47 @@ class Summarizer:
         """Like `stream`, but an input that fails gives its error, and a slow source holds back no summary."""
         settings = self._options(options)
         chunks = ready_chunks(map(_item, _each(texts), count()), self._engine.inputs_at_once)
-        return (result for chunk in chunks for result in attempt(self._engine, chunk, settings))
+        return (result for chunk in chunks for result in attempt(self._checked, chunk, settings))
 
     def explain(self, text: Input, **options: Unpack[OptionArguments]) -> Explanation:
         """The summary, with what it rests on."""
-        return self._engine.explain(_record(text, 0), self._options(options))
+        return self._checked.explain(_record(text, 0), self._options(options))
 
     def _options(self, given: OptionArguments) -> Options:
         options = Options(**given)
         options.require_among(self._engine.options, self._engine.name)
         return options
+
+
+@overload
+def check(sources: str | Messages | Record, summaries: str | Summary, **options: Unpack[CheckArguments]) -> Check: ...  # type: ignore[overload-overlap]
+
+
+@overload
+def check(
+    sources: Iterable[Input], summaries: Iterable[str | Summary], **options: Unpack[CheckArguments]
+) -> list[Check]: ...
+
+
+def check(sources: Any, summaries: Any, **options: Unpack[CheckArguments]) -> Check | list[Check]:
+    """Whether a summary follows from its source, or each of a list from its own. The model stays loaded."""
+    records = list(map(_record, _each(sources), count()))
+    texts = [summaries] if isinstance(summaries, str | Summary) else list(summaries)
+    if isinstance(summaries, Mapping) or not all(isinstance(text, str | Summary) for text in texts):
+        raise TypeError("expected a summary, or a list of them, as str or Summary")
+    if len(texts) != len(records):
+        raise NegsumError(f"there are {len(records):,} sources, but {len(texts):,} summaries")
+    kind = Options(kind=options.pop("kind", None)).kind
+    checker = _checker(**options)
+    checks = [checker(record, plain_summary(str(text)), kind) for record, text in zip(records, texts, strict=True)]
+    return checks[0] if _is_one(sources) else checks
+
+
+@lru_cache(maxsize=1)
+def _checker(model: str | None = None, device: str | None = None, threads: int | None = None) -> Checker:
+    from fairseq_negsum.inference.checking.checker import Checker
+
+    return Checker(model, Hardware(device, threads))
 
 
 def _is_one(texts: object) -> bool:

@@ -1,5 +1,4 @@
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -92,15 +91,39 @@ def flan(tmp_path_factory):
 @pytest.fixture
 def ready_models(flan, tmp_path, monkeypatch):
     """The ready models, over a tiny model in place of the published ones. Gives the list of what was fetched."""
-    from fairseq_negsum.inference import ready
+    from fairseq_negsum import api
+    from fairseq_negsum.inference import published
 
-    fetched, published = [], ready.Published(str(flan), "revision", 0, 0)
+    fetched = []
     monkeypatch.setenv("NEGSUM_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(ready, "_loaded", {})
-    monkeypatch.setattr(ready.Published, "fetch", lambda self: fetched.append(self.name))
-    for name, recipe in ready.RECIPES.items():
-        monkeypatch.setitem(ready.RECIPES, name, replace(recipe, model=published))
+    api._checker.cache_clear()
+    monkeypatch.setattr(published, "_loaded", {})
+    monkeypatch.setattr(published.Published, "fetch", lambda self: fetched.append(self.name))
+    for name in published.MODELS:
+        monkeypatch.setitem(published.MODELS, name, published.Published(str(flan), "revision", 0, 0))
     return fetched
+
+
+@pytest.fixture
+def judge(ready_models, monkeypatch):
+    """The checker's model then answers `answer(source, claim)`: Yes, It (cannot be said) or No. Gives its questions."""
+    from fairseq_negsum.base.devices import Hardware
+    from fairseq_negsum.inference.published import shared_model
+
+    model, asked = shared_model("chat", Hardware()), []
+
+    def run(answer):
+        def first_logits(source, _):
+            asked.append(model.decode(source))
+            text, _, question = asked[-1].partition(" Based on the paragraph above can we conclude that ")
+            given = answer(text, question.partition("? OPTIONS")[0])
+            return [5.0 * (given == word) for word in ("Yes", "Yes", "It", "It", "No", "No")]
+
+        monkeypatch.setattr(model, "first_logits", first_logits)
+        monkeypatch.setattr(model, "log_probabilities", lambda ids, y: [(n, [-1.0] * len(y)) for n in range(len(ids))])
+        return asked
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from fairseq_negsum.base.errors import NegsumError, ReportedError
 from fairseq_negsum.base.terminal import tell
 from fairseq_negsum.base.version import __version__
 
-_COMMANDS = "setup demo summarize explain prepare negatives annotate export lead baseline score compare study"
+_COMMANDS = "setup demo summarize check explain prepare negatives annotate export lead baseline score compare study"
 
 
 def build_parser() -> argparse.ArgumentParser:

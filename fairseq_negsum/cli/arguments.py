@@ -153,6 +153,11 @@ def require_no_failure(failed: int, count: int) -> None:
         raise NegsumError(f"{failed:,} of {count:,} inputs failed") if count > 1 else ReportedError
 
 
+def add_kind_and_limit(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--kind", choices=("dialogue", "article"), help="default: told from each input")
+    parser.add_argument("--limit", type=whole_number(1), metavar="N", help="only the first N inputs")
+
+
 def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU where one works)")
     parser.add_argument("--threads", type=whole_number(1), metavar="N", help="on a CPU (default: one for each core)")

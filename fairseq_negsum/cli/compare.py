@@ -36,7 +36,7 @@ def add_command(commands: arguments.Commands) -> None:
 
 
 def _run(args: argparse.Namespace) -> None:
-    from fairseq_negsum.metrics.comparison import compare
+    from fairseq_negsum.evaluation.comparison import compare
 
     if args.page is not None:
         from fairseq_negsum.cli.pages import require_page_path

@@ -6,6 +6,7 @@ from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from fairseq_negsum.cli import arguments
+from fairseq_negsum.inference.checking.results import CHECK_MODELS
 from fairseq_negsum.inference.options import LONG_INPUTS, Options
 from fairseq_negsum.readers.records import try_records
 from fairseq_negsum.text.records import Failure, Record
@@ -47,8 +48,13 @@ def add_model_and_inputs(parser: argparse.ArgumentParser) -> None:
         "(default: ticket, chat or extract, by the input)",
     )
     parser.add_argument("--fast", action="store_true", help="run an encoder-decoder in 8-bit integers")
-    parser.add_argument("--kind", choices=("dialogue", "article"), help="default: told from each input")
-    parser.add_argument("--limit", type=arguments.whole_number(1), metavar="N", help="only the first N inputs")
+    parser.add_argument(
+        "--check",
+        action=argparse.BooleanOptionalAction,
+        help="add the verdicts of `negsum check` (default: only in `explain`, for what a ready model wrote)",
+    )
+    parser.add_argument("--check-model", choices=CHECK_MODELS, help="default: chat, or chat-small for its own")
+    arguments.add_kind_and_limit(parser)
     arguments.add_device(parser)
     add_decoding(parser).add_argument(
         "--long-inputs",
@@ -59,7 +65,10 @@ def add_model_and_inputs(parser: argparse.ArgumentParser) -> None:
 
 
 def options(args: argparse.Namespace) -> Options:
-    return Options(**{field.name: getattr(args, field.name, None) for field in fields(Options)})
+    given = {field.name: getattr(args, field.name, None) for field in fields(Options)}
+    if getattr(args, "check_model", None) and args.check is None:
+        given["check"] = True
+    return Options(**given)
 
 
 def inputs(args: argparse.Namespace) -> Iterator[Record | Failure]:
@@ -70,4 +79,6 @@ def inputs(args: argparse.Namespace) -> Iterator[Record | Failure]:
 def summarizer(args: argparse.Namespace) -> "Summarizer":
     from fairseq_negsum.api import Summarizer
 
-    return Summarizer.load(args.model, device=args.device, threads=args.threads, fast=args.fast)
+    return Summarizer.load(
+        args.model, device=args.device, threads=args.threads, fast=args.fast, check_model=args.check_model
+    )

@@ -3,17 +3,17 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.cli import arguments
 from fairseq_negsum.readers.paired_files import PairedFiles
 
 if TYPE_CHECKING:
-    from fairseq_negsum.metrics.scoring import ScoringOptions
+    from fairseq_negsum.evaluation.scoring import ScoringOptions
 
 
 _WITH_MODELS = {
     "bertscore": "default: FacebookAI/roberta-large",
+    "check": "chat or chat-small (default: chat, unless that chose the summaries)",
     "entailment": "default: facebook/bart-large-mnli",
     "questeval": "one instruction-tuned T5 in place of the three published models",
 }
@@ -59,11 +59,9 @@ def files(args: argparse.Namespace) -> PairedFiles:
 
 
 def options(args: argparse.Namespace, paired: PairedFiles) -> "ScoringOptions":
-    from fairseq_negsum.metrics.scoring import NEED_SOURCES
+    from fairseq_negsum.evaluation.scoring import NEED_SOURCES
 
     metrics = [name.strip().lower() for name in args.metrics.split(",")]
-    if set(metrics) & set(_WITH_MODELS):
-        Hardware(args.device, args.threads).for_torch()
     return {
         "sources": paired.sources if set(metrics) & set(NEED_SOURCES) else None,
         "metrics": metrics,
@@ -72,4 +70,5 @@ def options(args: argparse.Namespace, paired: PairedFiles) -> "ScoringOptions":
         "best_reference": args.best_reference,
         "seed": args.seed,
         "device": args.device,
+        "threads": args.threads,
     }

@@ -6,7 +6,6 @@ from itertools import islice
 from pathlib import Path
 
 from fairseq_negsum.base.errors import ModelError, NegsumError
-from fairseq_negsum.base.requirements import require_spacy_model
 from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments, decoding
 from fairseq_negsum.text.records import Failure
@@ -33,15 +32,15 @@ def _run(args: argparse.Namespace) -> None:
     from fairseq_negsum.cli.pages.explanation import explanation_view
 
     require_page_path(args.out)
-    require_spacy_model()
     options, inputs = decoding.options(args), list(islice(decoding.inputs(args), args.limit))
     if all(isinstance(item, Failure) for item in inputs):
         raise inputs[0].error if inputs else NegsumError(f"{', '.join(args.files)}: there is nothing to explain")  # type: ignore[union-attr]
     summarizer, items = decoding.summarizer(args), []
     for item in tqdm(inputs, "explained", unit=" inputs", delay=3, leave=False):
-        view = {"id": item.id, "error": None, "extract": None, "parts": None}
+        view = {"id": item.id, "error": None, "extract": None, "parts": None, "check": None}
         try:
-            view |= explanation_view(summarizer.explain(item, **options.given()))
+            explanation = summarizer.explain(item, **options.given())
+            view |= explanation_view(explanation) | {"check": explanation.summary.check}
         except ModelError:
             raise
         except NegsumError as error:

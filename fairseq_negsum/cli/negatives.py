@@ -2,7 +2,8 @@
 
 import argparse
 import sys
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.terminal import show
@@ -13,7 +14,7 @@ from fairseq_negsum.cues import CUES
 from fairseq_negsum.cues.base import Edit, edits, negative_of
 from fairseq_negsum.readers.records import read_dialogues
 from fairseq_negsum.readers.sources import display_name
-from fairseq_negsum.text.turns import Dialogue, fold_spaces
+from fairseq_negsum.text.turns import Dialogue, Turn, fold_spaces
 
 
 def add_command(commands: arguments.Commands) -> None:
@@ -59,8 +60,8 @@ def _print_json(dialogue: Dialogue, edit: Edit) -> None:
     arguments.print_json(
         {
             "id": dialogue.id,
-            "turns": [asdict(turn) for turn in dialogue.turns],
-            "negative": None if negative is None else [asdict(turn) for turn in negative],
+            "turns": _listed(dialogue.turns),
+            "negative": None if negative is None else _listed(negative),
         }
     )
 
@@ -74,3 +75,7 @@ def _print_marked(dialogue: Dialogue, edit: Edit) -> None:
     if negative_of(dialogue, edit) is None:
         show(f"(no negative: the cue {'changes nothing' if tuple(edit) == dialogue.turns else 'removes everything'})")
     show()
+
+
+def _listed(turns: Sequence[Turn]) -> list[dict[str, str]]:
+    return [{"speaker": turn.speaker, "text": turn.text} for turn in turns]

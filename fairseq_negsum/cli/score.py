@@ -33,7 +33,7 @@ def add_command(commands: arguments.Commands) -> None:
 
 
 def _run(args: argparse.Namespace) -> None:
-    from fairseq_negsum.metrics.scoring import score
+    from fairseq_negsum.evaluation.scoring import score
 
     files = evaluation.files(args)
     hypotheses = files.hypotheses(args.hypotheses)

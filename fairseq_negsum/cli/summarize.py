@@ -9,7 +9,7 @@ from typing import Any
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.terminal import show
-from fairseq_negsum.cli import arguments, decoding
+from fairseq_negsum.cli import arguments, decoding, verdicts
 from fairseq_negsum.inference.engine import Summary
 from fairseq_negsum.text.records import Failure, Record
 
@@ -55,6 +55,7 @@ def _run(args: argparse.Namespace) -> None:
 
 def _print(item: Record | Failure, result: Summary | NegsumError, as_json: bool) -> None:
     line: dict[str, Any] = {"id": item.id, "summary": ""}
+    more = ""
     if isinstance(result, NegsumError):
         logger.error("%s", result)
         line["error"] = str(result)
@@ -62,8 +63,11 @@ def _print(item: Record | Failure, result: Summary | NegsumError, as_json: bool)
         line["summary"] = result.summary
         if result.spans is not None and isinstance(item, Record):
             line |= {"spans": result.spans} | ({"text": item.text} if item.is_converted else {})
+        if result.check is not None and isinstance(item, Record):
+            line |= verdicts.as_json(result.check, item)
+            more = f"\t{result.check.score:.2f}\t{verdicts.doubts(result.check)}"
     if as_json:
         arguments.print_json(line)
     else:
-        show(line["summary"])
+        show(line["summary"] + more)
     sys.stdout.flush()

@@ -46,6 +46,7 @@ def load(model: str, hardware: Hardware, fast: bool) -> Abstractive:
 
 class Abstractive:
     name, inputs_at_once, names_speakers = "an encoder-decoder", 96, False
+    writer: str | None = None
     options: tuple[str, ...] = (
         "max_words",
         "prompt",
@@ -62,12 +63,12 @@ class Abstractive:
 
     def summarize(self, records: Sequence[Record], options: Options) -> list[Summary]:
         written = zip(records, self._write(records, options), strict=True)
-        return [_summary(record, options, own) for record, own in written]
+        return [self._summary(record, options, own) for record, own in written]
 
     def explain(self, record: Record, options: Options) -> Written:
         (written,), prompts = self._write([record], options), [question.prompt for question in self.questions(options)]
         parts = [part_evidence(self.model, part, dict(zip(prompts, drafts, strict=True))) for part, drafts in written]
-        return Written(_summary(record, options, written), parts)
+        return Written(self._summary(record, options, written), parts)
 
     def questions(self, options: Options) -> Sequence[Question]:
         return [Question(options.prompt or self.model.settings.options.prompt or TEXT)]
@@ -144,7 +145,6 @@ class Abstractive:
                 return part
             words = max(1, words * 9 // 10)
 
-
-def _summary(record: Record, options: Options, written: Sequence[tuple[Part, list[Draft]]]) -> Summary:
-    sentences = (sentence for _, drafts in written for draft in drafts for sentence in draft)
-    return Summary(summary=" ".join(sentences), kind=options.kind or record.kind)
+    def _summary(self, record: Record, options: Options, written: Sequence[tuple[Part, list[Draft]]]) -> Summary:
+        sentences = (sentence for _, drafts in written for draft in drafts for sentence in draft)
+        return Summary(summary=" ".join(sentences), kind=options.kind or record.kind, writer=self.writer)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from fairseq_negsum.base.errors import ModelError, NegsumError, first_line
+from fairseq_negsum.inference.checking.results import Check
 from fairseq_negsum.inference.options import Options
 from fairseq_negsum.text.records import Failure, Kind, Record
 
@@ -17,6 +18,10 @@ class Summary:
     """What the input was taken for."""
     spans: tuple[tuple[int, int], ...] | None = None
     """For an extract, where its pieces stand in the input: [start, end) in characters."""
+    writer: str | None = None
+    """`chat` or `chat-small`, where that one's model wrote it."""
+    check: Check | None = None
+    """Where it was asked for."""
 
     def __str__(self) -> str:
         return self.summary

@@ -1,6 +1,5 @@
 """What a summary rests on."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,15 +8,12 @@ from itertools import accumulate
 import numpy as np
 from tqdm import tqdm
 
-from fairseq_negsum.base.requirements import spacy_pipeline
 from fairseq_negsum.discourse.annotation import Span
+from fairseq_negsum.inference.checking.details import Details
 from fairseq_negsum.inference.engine import Explanation
 from fairseq_negsum.inference.parts import Part
 from fairseq_negsum.inference.seq2seq.model import Seq2Seq
 from fairseq_negsum.text.turns import Turn, source_text
-
-_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
-_AS_DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split())}
 
 
 @dataclass(frozen=True)
@@ -26,7 +22,7 @@ class Sentence:
     falls: list[float]
     """For each turn, by how many nats the sentence's log-likelihood falls when that turn is dropped."""
     unsupported: list[Span]
-    """Names and numbers in it that the source does not hold."""
+    """Names, numbers and dates in it that the source does not hold."""
 
 
 @dataclass(frozen=True)
@@ -57,21 +53,5 @@ def _sentences(model: Seq2Seq, part: Part, prompt: str, sentences: Sequence[str]
     scored = model.log_probabilities(sources, [*forced, *ids])
     for number, log_probs in tqdm(scored, "dropping turns", len(sources), leave=False, unit=" turns", delay=2):
         np.add.at(totals[number], sentence_of, log_probs[len(forced) :])
-    falls, source = (totals[-1] - totals[:-1]).T.tolist(), source_text(part.turns)
-    return [Sentence(text, own, unsupported(text, source)) for text, own in zip(sentences, falls, strict=True)]
-
-
-def unsupported(summary: str, source: str) -> list[Span]:
-    """By spelling alone, apart from case and small numbers as words. So "Bob" for "Robert" is flagged too."""
-    present = set(_words(source))
-    return [
-        (token.idx, token.idx + len(token))
-        for token in spacy_pipeline()(str(summary))
-        if (token.pos_ in ("PROPN", "NUM") or token.ent_type_ == "PERSON" or any(map(str.isdigit, token.text)))
-        and token.tag_ != "POS"
-        and not set(_words(token.text)) <= present
-    ]
-
-
-def _words(text: str) -> list[str]:
-    return [_AS_DIGITS.get(word, word) for word in re.findall(r"\d+(?:[.,]\d{3})*|[^\W\d_]+", text.casefold())]
+    falls, details = (totals[-1] - totals[:-1]).T.tolist(), Details(source_text(part.turns))
+    return [Sentence(text, own, details.missing(text)) for text, own in zip(sentences, falls, strict=True)]

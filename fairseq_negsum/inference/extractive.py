@@ -73,8 +73,7 @@ class Extractive:
     options: tuple[str, ...] = ("max_words", "max_edus", "grammatical", "trigram_blocking")
 
     def __init__(self, model: ExtractorModel, device: torch.device) -> None:
-        self._model, self._device = model, device
-        self._defaults = Options(**model.decoding)
+        self._model, self._defaults = model, Options(**model.decoding)
         model.network.to(device)
 
     def summarize(self, records: Sequence[Record], options: Options) -> Iterator[Summary]:
@@ -96,7 +95,6 @@ class Extractive:
             summary = scored.summary(chosen)
         return Extracted(_cut(summary, scored.units.text, most), scored, chosen)
 
-    @torch.inference_mode()
     def score(self, record: Record, kind: Kind) -> Scored:
         """Every unit of the input, however long it is."""
         transcript = Transcript.of(record.text, record.turns) if kind == "dialogue" else None
@@ -109,11 +107,10 @@ class Extractive:
         graph = build_graph(text, annotation, model.spec)
         units, scores = Units.of(text, graph, model.network.extractor.settings.sentences_as_units), []
         if units.spans:
-            tokens, batch = torch.from_numpy(graph.tokens).to(self._device), batch_graphs([graph])
+            batch = batch_graphs([graph])
             if transcript is not None:  # News puts the gist first, and a conversation does not.
                 batch["sentence_places"][:, 1:3], batch["edu_places"][:, 1:3] = _MIDDLE[0], _MIDDLE
-            moved = {name: x.to(self._device) if isinstance(x, torch.Tensor) else x for name, x in batch.items()}
-            scores = model.network(tokens[None], tokens.new_tensor([len(tokens)]), moved).sigmoid().tolist()
+            scores = model.logits(graph, batch).sigmoid().tolist()
         return Scored(kind, annotation, units, scores, transcript)
 
     def choose(self, scored: Scored, options: Options) -> list[int]:

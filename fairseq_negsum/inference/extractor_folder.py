@@ -12,6 +12,8 @@ from safetensors.torch import load_file, save
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.manifest import MODEL_KIND, checked_path, read_manifest
 from fairseq_negsum.extractor.encoder_spec import SPEC_FILE, TOKENIZER_FILE, EncoderSpec
+from fairseq_negsum.extractor.graph import Graph
+from fairseq_negsum.extractor.graph_batch import GraphBatch
 from fairseq_negsum.extractor.network import ExtractorSettings, Network
 from fairseq_negsum.extractor.text_encoder import TextEncoder
 from fairseq_negsum.inference.model_folder import FORMAT_VERSION, WEIGHTS_FILE
@@ -25,6 +27,15 @@ class ExtractorModel:
     spec: EncoderSpec
     network: Network
     decoding: dict[str, Any]
+
+    @torch.inference_mode()
+    def logits(self, graph: Graph, batch: GraphBatch) -> torch.Tensor:
+        """Of one graph's units, on the network's device."""
+        device = self.network.extractor.prediction.weight.device
+        tokens = torch.from_numpy(graph.tokens).to(device)
+        moved = {name: x.to(device) if isinstance(x, torch.Tensor) else x for name, x in batch.items()}
+        logits: torch.Tensor = self.network(tokens[None], tokens.new_tensor([len(tokens)]), moved)
+        return logits
 
 
 def write_extractor(model: ExtractorModel, folder: Path, with_encoder: bool) -> None:

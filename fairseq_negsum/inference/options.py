@@ -18,6 +18,7 @@ class OptionArguments(TypedDict, total=False):
     """`Options` as keyword arguments."""
 
     kind: Kind | None
+    check: bool | None
     max_words: int | None
     max_edus: int | None
     grammatical: bool | None
@@ -36,6 +37,7 @@ class Options:
     """None leaves a setting to the model. `min_len` and `max_len` count tokens, as fairseq-generate's do."""
 
     kind: Kind | None = None
+    check: bool | None = None
     max_words: int | None = None
     max_edus: int | None = None
     grammatical: bool | None = None
@@ -74,7 +76,7 @@ class Options:
 
     def require_among(self, names: tuple[str, ...], model: str) -> None:
         """An option that would do nothing is an error."""
-        for name in self.given().keys() - {"kind", *names}:
+        for name in self.given().keys() - {"kind", "check", *names}:
             raise NegsumError(
                 f"--{name.replace('_', '-')} does not apply to {model}, whose options are "
                 + ", ".join(f"--{other.replace('_', '-')}" for other in names)

@@ -1,9 +1,11 @@
-"""A dialogue as the extractor reads it."""
+"""Where a dialogue's turns stand in its text."""
 
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
+from fairseq_negsum.discourse.annotation import Span
 from fairseq_negsum.text.turns import Turn
 
 
@@ -12,21 +14,26 @@ class Transcript:
     spoken: str
     """The input with all but what was said blanked out. It has the same length, so offsets hold for both."""
     turns: Sequence[Turn]
-    starts: list[int]
+    spans: list[Span]
+    """Each turn's, with its label."""
 
     @classmethod
     def of(cls, text: str, turns: Sequence[Turn]) -> "Transcript":
         """`turns` were parsed from `text`, so their words stand in it in order."""
-        parts, starts, done, position = [], [], 0, 0
+        parts, spans, done, position = [], [], 0, 0
         for turn in turns:
-            for word in turn.speaker.split():
-                position = text.index(word, position) + len(word)
-            starts.append(position)
-            for number, word in enumerate(turn.text.split()):
+            label, first = turn.speaker.split(), None
+            for number, word in enumerate([*label, *turn.text.split()], -len(label)):
                 start = text.index(word, position)
-                parts += [(" " if number else "\n") * (start - done), word]
-                position = done = start + len(word)
-        return cls("".join(parts).ljust(len(text)), turns, starts)
+                first, position = start if first is None else first, start + len(word)
+                if number >= 0:
+                    parts += [(" " if number else "\n") * (start - done), word]
+                    done = position
+            spans.append((position if first is None else first, position))
+        return cls("".join(parts).ljust(len(text)), turns, spans)
 
     def turn_at(self, offset: int) -> int:
-        return bisect(self.starts, offset) - 1
+        return bisect(self.spans, offset, key=itemgetter(0)) - 1
+
+    def turns_in(self, span: Span) -> range:
+        return range(self.turn_at(span[0]), self.turn_at(span[1] - 1) + 1)

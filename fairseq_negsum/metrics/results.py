@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True, kw_only=True)
 class Score:
-    """A mean over examples. `low` and `high` bound the 95% interval of `f`, which for entailment is the score."""
+    """A mean over examples. `low` and `high` bound the 95% interval of `f`, which may be a metric's only score."""
 
     f: float
     precision: float | None

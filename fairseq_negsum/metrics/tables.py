@@ -16,6 +16,7 @@ TITLES = {
     "rougeL": "ROUGE-L",
     "rougeLsum": "ROUGE-Lsum",
     "bertscore": "BERTScore",
+    "check": "Check",
     "entailment": "Entailment",
     "questeval": "QuestEval",
 }

@@ -3,13 +3,14 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from fairseq_negsum.text.chat_lines import MOMENT, text_lines
 from fairseq_negsum.text.turns import Turn, fold_spaces, join_turns, parse_turn
 
 _DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069"
 _NO_MARKS = dict.fromkeys(map(ord, _DIRECTION_MARKS))
-_MESSAGE = re.compile(rf"[{_DIRECTION_MARKS}\ufeff]*(?:\[{MOMENT}\]\s|{MOMENT}\s[-–]\s)")
+_MESSAGE = re.compile(rf"[{_DIRECTION_MARKS}\ufeff]*(?:\[({MOMENT})\]\s|({MOMENT})\s[-–]\s)")
 _NOTICE_LABEL = re.compile(r"\b(?:changed|created|added|removed|pinned|deleted) (?:the|this|a|group|to|you)\b")
 _NOTICE_TEXT = re.compile(
     r"<Media omitted>|This message was deleted\.?|You deleted this message\.?|Missed (?:voice|video) call|null"
@@ -26,7 +27,7 @@ _TITLE_LINES = 3
 
 
 def export_turns(text: str) -> tuple[Turn, ...] | None:
-    """Without time stamps and system notices. None for a text that is no export."""
+    """Without system notices. None for a text that is no export."""
     lines = text_lines(text)
     if _CAPTIONS.match("\n".join(lines[:2])[:200]):
         return join_turns(_captions(lines))
@@ -47,10 +48,10 @@ def _messages(lines: Sequence[str]) -> Iterator[Turn]:
     messages: list[list[str]] = []
     for line in lines:
         if stamp := _MESSAGE.match(line):
-            messages.append([line[stamp.end() :]])
+            messages.append([stamp[1] or stamp[2], line[stamp.end() :]])
         else:
             messages[-1].append(line)
-    for first, *rest in messages:
+    for time, first, *rest in messages:
         label, colon, text = f"{first} ".partition(": ")
         # An iPhone marks what the app wrote with U+200E.
         in_quotes = label.count('"') % 2 or label.count("“") > label.count("”")
@@ -58,7 +59,7 @@ def _messages(lines: Sequence[str]) -> Iterator[Turn]:
             speaker, text = (fold_spaces(part.translate(_NO_MARKS)) for part in (label, text))
             text = _EDITED.sub("", fold_spaces(" ".join(["" if _NOTICE_TEXT.fullmatch(text) else text, *rest])))
             if text:
-                yield Turn(speaker.removeprefix("~").strip(), text)
+                yield Turn(speaker.removeprefix("~").strip(), text, time)
 
 
 def _captions(lines: Sequence[str]) -> Iterator[Turn]:
@@ -67,17 +68,17 @@ def _captions(lines: Sequence[str]) -> Iterator[Turn]:
     in_cue = False
     for line in lines:
         if _TIMING.match(line):
-            if in_cue and cues[-1][-1:] and cues[-1][-1].strip().isdecimal():
+            if in_cue and cues[-1][1:] and cues[-1][-1].strip().isdecimal():
                 cues[-1].pop()  # The next cue's number, where no blank line stands before it.
-            cues.append([])
+            cues.append([re.split("[.,]", line.strip())[0]])
             in_cue = True
         elif in_cue := in_cue and bool(line.strip()):
             cues[-1].append(line)
-    for cue in cues:
+    for time, *cue in cues:
         unvoiced, *voiced = _VOICE.split(" ".join(cue))
-        yield parse_turn(_caption_text(unvoiced).removeprefix(">> "))
+        yield replace(parse_turn(_caption_text(unvoiced).removeprefix(">> ")), time=time)
         for speaker, text in zip(voiced[::2], voiced[1::2], strict=True):
-            yield Turn(_caption_text(speaker), _caption_text(text))
+            yield Turn(_caption_text(speaker), _caption_text(text), time)
 
 
 def _caption_text(text: str) -> str:

@@ -9,6 +9,10 @@ SUMMARY_FIELDS = (
     "summary", "highlights", "target", "reference", "abstract", "summaries", "references", "summary1",
     "summary_1", "reference1", "reference_1", "general_query_list",
 )  # fmt: skip
+HYPOTHESIS_FIELDS = (
+    "hypothesis", "prediction", "generated", "generated_summary", "predicted_summary", "system_summary", "pred",
+    "output", "candidate", "summary", "highlights",
+)  # fmt: skip
 DIALOGUE_FIELDS = (
     "dialogue", "dialog", "conversation", "chat", "transcript", "turns", "utterances", "messages",
     "meeting_transcripts",
@@ -17,6 +21,7 @@ ARTICLE_FIELDS = ("article", "document", "story")
 SAID_FIELDS = ("text", "utterance", "message", "content", "body")
 OTHER_FIELDS = (*SAID_FIELDS, "source", "input")
 SPEAKER_FIELDS = ("speaker", "sender", "role", "from", "participant", "speaker_name", "speaker_id")
+TIME_FIELDS = ("time", "timestamp", "start", "start_time", "starttime", "sent_at", "created_at", "datetime", "date")
 AUTHOR_FIELDS = ("author", "name", "user", "username")
 """These name a speaker only where the row is known to be a message: an article has them too."""
 
@@ -31,6 +36,12 @@ class Fields:
     speaker: str | None = None
     turn_separator: str | None = None
     encoding: str | None = None
+    of_a_system: bool = False
+    """A system's summary counts before a reference."""
+
+    @property
+    def summaries(self) -> Sequence[str]:
+        return field_names(self.summary, (*HYPOTHESIS_FIELDS, *SUMMARY_FIELDS) if self.of_a_system else SUMMARY_FIELDS)
 
     def texts(self, prefer: str) -> Sequence[str]:
         first, second = (DIALOGUE_FIELDS, ARTICLE_FIELDS)[:: 1 if prefer == "dialogue" else -1]
@@ -41,7 +52,7 @@ class Fields:
         """The names by which a table's header is known."""
         return [
             *self.texts("dialogue"),
-            *field_names(self.summary, SUMMARY_FIELDS),
+            *self.summaries,
             *field_names(self.speaker, SPEAKER_FIELDS),
         ]
 

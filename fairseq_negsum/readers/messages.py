@@ -9,7 +9,6 @@ from fairseq_negsum.readers.fields import (
     DIALOGUE_FIELDS,
     SAID_FIELDS,
     SPEAKER_FIELDS,
-    SUMMARY_FIELDS,
     Fields,
 )
 from fairseq_negsum.readers.row import CONVERSATION_FIELDS, Row, field_names
@@ -54,7 +53,7 @@ def _said_field(row: Row, fields: Fields, texts: Sequence[str]) -> str | None:
 
 
 def _conversations(file: str, rows: Sequence[Row], fields: Fields, texts: Sequence[str]) -> Iterable[list[Row]]:
-    first, summaries = rows[0], field_names(fields.summary, SUMMARY_FIELDS)
+    first, summaries = rows[0], fields.summaries
     said = _said_field(first, fields, texts)
     ids = _conversation_ids(rows, fields, said)
     if ids is None:

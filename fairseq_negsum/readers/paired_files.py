@@ -14,7 +14,7 @@ from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.terminal import visible
 from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.records import read_records
-from fairseq_negsum.readers.summaries import Summaries, in_order_of, read_hypotheses, read_references
+from fairseq_negsum.readers.summaries import Summaries, in_order_of, of_sources, read_hypotheses, read_references
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.text.turns import source_text
 from fairseq_negsum.text.words import WORD
@@ -75,9 +75,7 @@ class PairedFiles:
         records = list(read_records(self._sources, self._fields))
         if len(records) == 1 < len(self._first.texts):
             raise NegsumError(f"{self._sources}: this is one text. For one source a line, give it the suffix .source")
-        has_ids = any(record.id != str(position) for position, record in enumerate(records))
-        listed = Summaries(self._sources, [[r.text] for r in records], [r.id for r in records] if has_ids else None)
-        return in_order_of(self._first, listed, records)[: self._limit]
+        return in_order_of(self._first, of_sources(self._sources, records), records)[: self._limit]
 
     @cached_property
     def sources(self) -> list[str] | None:

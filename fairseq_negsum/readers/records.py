@@ -1,8 +1,10 @@
 """Rows to records. Every command reads through this."""
 
 import logging
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from functools import cache
 
 from fairseq_negsum.base.errors import NegsumError
@@ -15,6 +17,7 @@ from fairseq_negsum.readers.fields import (
     SAID_FIELDS,
     SPEAKER_FIELDS,
     SUMMARY_FIELDS,
+    TIME_FIELDS,
     USUAL_FIELDS,
     Fields,
 )
@@ -72,7 +75,7 @@ def require_summaries(path: str, fields: Fields, split: str | None) -> None:
             f"{display_name(path)}: this is plain text, which holds no summaries. Use a corpus with a field "
             "'summary', or a .source file with its .target"
         )
-    row.require(field_names(fields.summary, SUMMARY_FIELDS), "--summary-field")
+    row.require(fields.summaries, "--summary-field")
 
 
 def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequence[str]) -> Record:
@@ -80,7 +83,7 @@ def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequ
     name = "text" if row.is_bare else row.require(texts, "--text-field")
     summaries: list[str] = []
     for other in rows:
-        if not any(summaries) and (found := other.find(field_names(fields.summary, SUMMARY_FIELDS))):
+        if not any(summaries) and (found := other.find(fields.summaries)):
             summaries = summary_texts(other, found, alone=fields.summary is not None)
     if fields.id and not row.is_bare:
         row.require(field_names(fields.id, ()), "--id-field")
@@ -161,7 +164,14 @@ def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields)
 
 def _turn(message: Row, fields: Fields, texts: Sequence[str]) -> Turn:
     speaker = message.id(field_names(fields.speaker, (*SPEAKER_FIELDS, *AUTHOR_FIELDS)))
-    return Turn(fold_spaces(speaker or ""), fold_spaces(message.text(message.require(texts, "--text-field"))))
+    text = message.text(message.require(texts, "--text-field"))
+    return Turn(fold_spaces(speaker or ""), fold_spaces(text), _time(message.id(TIME_FIELDS)))
+
+
+def _time(value: str | None) -> str | None:
+    """A small number counts the seconds of a recording."""
+    is_seconds = value is not None and re.fullmatch(r"\d{1,5}(?:\.\d+)?", value)
+    return str(timedelta(seconds=int(float(value)))) if value and is_seconds else value and fold_spaces(value)[:40]
 
 
 def read_dialogues(

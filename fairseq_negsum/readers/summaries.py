@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.readers.fields import ARTICLE_FIELDS, DIALOGUE_FIELDS, SUMMARY_FIELDS, USUAL_FIELDS, Fields
+from fairseq_negsum.readers.fields import ARTICLE_FIELDS, DIALOGUE_FIELDS, HYPOTHESIS_FIELDS, USUAL_FIELDS, Fields
 from fairseq_negsum.readers.messages import CONVERSATION, group_messages
 from fairseq_negsum.readers.records import build_record
 from fairseq_negsum.readers.references import summary_texts
@@ -16,12 +16,8 @@ from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names
 from fairseq_negsum.readers.rows import read_rows
 from fairseq_negsum.readers.sources import display_name
 from fairseq_negsum.readers.text import split_lines
-from fairseq_negsum.text.records import Record
+from fairseq_negsum.text.records import Failure, Record
 
-_HYPOTHESIS_FIELDS = (
-    "hypothesis", "prediction", "generated", "generated_summary", "predicted_summary", "system_summary", "pred",
-    "output", "candidate", "summary", "highlights",
-)  # fmt: skip
 _HYPOTHESIS_LINE = re.compile(r"^D-(\d+)\t(?:-?(?:[\d.]+(?:e[-+]?\d+)?|inf|nan)(?:\t|$))?(.*)$", re.MULTILINE)
 _TARGET_LINE = re.compile(r"^T-(\d+)\t(.*)$", re.MULTILINE)
 _SOURCE_LINE = re.compile(r"^S-(\d+)\t(.*)$", re.MULTILINE)
@@ -55,7 +51,7 @@ class Summaries:
 
 def read_hypotheses(path: str, field: str | None = None, fields: Fields = USUAL_FIELDS) -> Summaries:
     """fairseq's output, one summary a line, or a structured file."""
-    names, ids = field_names(field, _HYPOTHESIS_FIELDS), (*field_names(fields.id, ()), *ID_FIELDS)
+    names, ids = field_names(field, HYPOTHESIS_FIELDS), (*field_names(fields.id, ()), *ID_FIELDS)
     rows = list(read_rows(path, [*names, *USUAL_FIELDS.expected], encoding=fields.encoding))
     summaries = _of_rows(path, rows, names, "--hypothesis-field", _HYPOTHESIS_LINE, "D", ids, True)
     if len(rows) == 1 and rows[0].is_bare:
@@ -69,7 +65,7 @@ def read_hypotheses(path: str, field: str | None = None, fields: Fields = USUAL_
 
 def read_references(path: str, fields: Fields = USUAL_FIELDS) -> Summaries:
     """A corpus, one summary a line, or the `T-` lines of fairseq's output."""
-    names, texts = field_names(fields.summary, SUMMARY_FIELDS), fields.texts("dialogue")
+    names, texts = fields.summaries, fields.texts("dialogue")
     groups = list(group_messages(read_rows(path, fields.expected, encoding=fields.encoding), fields, texts))
     # A conversation's summary may stand in any one of its rows.
     rows = [next((row for row in own if (name := row.find(names)) and row.fields[name]), own[0]) for own in groups]
@@ -149,3 +145,10 @@ def _fairseq_lines(text: str, name: str, line: re.Pattern[str], letter: str) -> 
             "Decoding did not finish, or this is one shard of it"
         )
     return [by_index[index] for index in range(len(by_index))]
+
+
+def of_sources(file: str, records: Sequence[Record | Failure]) -> Summaries:
+    """A file of sources, as far as `in_order_of` needs it."""
+    has_ids = any(record.id != str(position) for position, record in enumerate(records))
+    texts = [[record.text if isinstance(record, Record) else ""] for record in records]
+    return Summaries(file, texts, [record.id for record in records] if has_ids else None)

@@ -1,13 +1,16 @@
 """A chat of `Name: text` lines to turns."""
 
 import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from fairseq_negsum.text.turns import Turn, parse_turn, parse_turns
+from fairseq_negsum.text.turns import Turn, join_turns, parse_turn
 
 _TIME = r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d{1,3})?)?(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?"
 _DATE = r"\d{1,4}[./-]\s?\d{1,2}[./-]\s?\d{1,4}\.?"
 MOMENT = rf"(?:{_DATE},?(?:\s(?:à|at|um))?[\sT]{_TIME}|{_TIME},?\s{_DATE})"
 _STAMP = re.compile(rf"\s*(?:[\[(](?:{MOMENT}|{_TIME})[\])]|(?:{MOMENT}|{_TIME})(?=\s))[\s-]*")
+_ANY_STAMP = re.compile(f"{MOMENT}|{_TIME}")
 _STAMP_IN_LABEL = re.compile(rf"^([^:\[(]{{1,60}})[\[(](?:{MOMENT}|{_TIME})[\])]\s?:")
 _HEADING = re.compile(
     rf"\s*(?:\[([^\]:]{{1,60}})\] |([^:\s][^:]{{0,59}}?) {{2,9}}){_TIME}\s*$"
@@ -21,9 +24,19 @@ def text_lines(text: str) -> list[str]:
 
 
 def chat_turns(text: str) -> tuple[Turn, ...]:
-    """Time stamps are left out."""
+    """A time stamp becomes its turn's time."""
     lines = text_lines(text)
-    return parse_turns(map(_without_stamp, _split_line(lines[0]) if len(lines) == 1 else lines))
+    return join_turns(_timed(_split_line(lines[0]) if len(lines) == 1 else lines))
+
+
+def _timed(lines: Iterable[str]) -> Iterator[Turn]:
+    """A stamp on a line of its own is that of the next line."""
+    time = None
+    for line in lines:
+        if (rest := _without_stamp(line)) != line and (stamp := _ANY_STAMP.search(line)):
+            time = stamp[0]
+        yield replace(parse_turn(rest), time=time) if time else parse_turn(rest)
+        time = None if rest.strip() else time
 
 
 def _without_stamp(line: str) -> str:

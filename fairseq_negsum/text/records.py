@@ -11,6 +11,9 @@ from fairseq_negsum.text.turns import Turn, fold_spaces
 
 Kind = Literal["dialogue", "article"]
 
+SECTIONS = ("decisions", "actions", "problems")
+"""Of a meeting's minutes."""
+
 _NOT_SPEAKERS = ("update", "note", "editor's note", "correction", "source", "photo", "related", "read more")
 
 

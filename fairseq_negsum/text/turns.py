@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 _LABEL = re.compile(r"(?P<speaker>[^:]{1,60}):")
 # The colon of a time (10:30), of an address (https://, mailto:a, example.org:80, C:\) or of a smiley ends no label.
@@ -18,6 +18,8 @@ class Turn:
     speaker: str
     """Empty where there is none, or a cue removed it."""
     text: str
+    time: str | None = field(default=None, compare=False, repr=False)
+    """When it starts, as its file spells that."""
 
     def __str__(self) -> str:
         return f"{self.speaker}: {self.text}".rstrip() if self.speaker else self.text
@@ -48,13 +50,13 @@ def parse_turns(lines: Iterable[str]) -> tuple[Turn, ...]:
 
 def join_turns(pieces: Iterable[Turn]) -> tuple[Turn, ...]:
     """A piece with no label continues the labelled turn before it. Blank ones count for nothing."""
-    turns: list[tuple[str, list[str]]] = []
+    turns: list[tuple[Turn, list[str]]] = []
     for turn in pieces:
-        if turn.speaker or (turn.text and not (turns and turns[-1][0])):
-            turns.append((turn.speaker, [turn.text]))
+        if turn.speaker or (turn.text and not (turns and turns[-1][0].speaker)):
+            turns.append((turn, [turn.text]))
         elif turn.text:
             turns[-1][1].append(turn.text)
-    return tuple(Turn(speaker, " ".join(parts).strip()) for speaker, parts in turns)
+    return tuple(replace(first, text=" ".join(parts).strip()) for first, parts in turns)
 
 
 def source_text(turns: Iterable[Turn]) -> str:

@@ -32,4 +32,5 @@ def count_words(text: str) -> int:
 
 
 def content_stems(text: str) -> list[str]:
-    return [stem(word.removesuffix("s")) for word in WORD.findall(text.lower()) if word not in FUNCTION_WORDS]
+    words = (word for word in WORD.findall(text.lower()) if word not in FUNCTION_WORDS)
+    return [stem(word if word.endswith("ss") else word.removesuffix("s")) for word in words]

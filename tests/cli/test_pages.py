@@ -3,8 +3,9 @@ import shutil
 
 import pytest
 
-from fairseq_negsum.inference.evidence import unsupported
-from tests.support import documents
+from fairseq_negsum.base.devices import Hardware
+from fairseq_negsum.inference.published import shared_model
+from tests.support import documents, seq2seq
 
 HOSTILE = "<img src=x onerror=alert(1)></script><script>alert(2)</script> &amp;"
 
@@ -57,6 +58,16 @@ def test_a_dialogue_page_shows_the_turn_that_a_sentence_rests_on(trained_bart, n
     assert "This input is blank" in page.inner_text("body")
 
 
+def test_a_ready_models_page_shows_each_verdict(judge, negsum, visit, tmp_path, monkeypatch):
+    judge(lambda *_: "Yes")
+    seq2seq.script(shared_model("chat", Hardware()), monkeypatch, lambda *_: ["Anna has a tent. It costs 40."])
+    (tmp_path / "a.txt").write_text("Anna: I have a tent.\nBoris: What does it cost?")
+    negsum("explain", tmp_path / "a.txt", "--out", tmp_path / "a.html").ok()
+    page = visit(tmp_path / "a.html")
+    verdicts = [text.partition(" · ")[2] for text in page.locator(".sentence .verdict").all_inner_texts()]
+    assert verdicts == ["supported", "40 is not in the source"] and page.locator(".doubted").count() == 1
+
+
 def test_an_article_page_shows_scores_arcs_and_entities(trained_extractor, negsum, visit, tmp_path):
     text = f"Clara stole a map from the Café Zoë after the guards had left. Clara wrote {HOSTILE} on it."
     (tmp_path / "a.txt").write_text(text)
@@ -94,9 +105,3 @@ def test_no_other_file_is_replaced(negsum, tmp_path):
     (tmp_path / "a.txt").write_text("Mine.")
     assert "left as it is" in negsum("explain", tmp_path / "a.txt", "--out", tmp_path / "a.txt").error()
     assert (tmp_path / "a.txt").read_text() == "Mine."
-
-
-def test_names_and_numbers_that_the_source_lacks_are_flagged():
-    summary = "Anna's brother Mark will bring two cakes to Paris at 7 pm."
-    spans = unsupported(summary, "anna: my brother brings 2 cakes\nBob: to Paris? at 8pm")
-    assert [summary[start:end] for start, end in spans] == ["Mark", "7"]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairseq_negsum import NegsumError, Summarizer, Turn
-from fairseq_negsum.inference import ready
+from fairseq_negsum.inference import published
 from fairseq_negsum.inference.automatic import model_for
 from fairseq_negsum.inference.options import Options
 from fairseq_negsum.inference.owners import with_owners
@@ -97,7 +97,7 @@ def test_a_tickets_sentences_are_explained_under_their_own_questions(scripted, m
     model, scored = Summarizer.load("ticket")._engine.model, []
     own = model.log_probabilities
     monkeypatch.setattr(model, "log_probabilities", lambda ids, y: scored.append(model.decode(ids[-1])) or own(ids, y))
-    (part,) = summarizer.explain("Customer: Hi\nAgent: Hello").parts
+    (part,) = summarizer.explain("Customer: Hi\nAgent: Hello", check=False).parts
     assert scored == sources and [len(sentence.falls) for sentence in part.sentences] == [2, 2]
 
 
@@ -151,7 +151,7 @@ def test_a_summary_is_the_same_alone_and_in_any_company(ready_models):
 
 def test_a_model_is_converted_once_and_again_if_it_is_damaged(ready_models, flan):
     def convert(_=None):
-        return conversion.converted(str(flan), "revision", ready.RECIPES["chat"].model.fetch)
+        return conversion.converted(str(flan), "revision", published.MODELS["chat"].fetch)
 
     with ThreadPoolExecutor(2) as pool:
         (folder,) = set(pool.map(convert, range(2)))

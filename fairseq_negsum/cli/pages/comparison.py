@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from fairseq_negsum.cli.pages import write_page
+from fairseq_negsum.evaluation.comparison import Comparison
 from fairseq_negsum.metrics import tables
-from fairseq_negsum.metrics.comparison import Comparison
 
 _EACH_WAY = 5
 

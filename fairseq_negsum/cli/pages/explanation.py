@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from fairseq_negsum.discourse.annotation import Span
+from fairseq_negsum.inference.checking.results import Check, CheckedSentence
 from fairseq_negsum.inference.engine import Explanation
 from fairseq_negsum.inference.evidence import PartEvidence, Written
 from fairseq_negsum.inference.extractive import Extracted
@@ -23,10 +24,10 @@ def explanation_view(explanation: Explanation) -> dict[str, Any]:
 
 @explanation_view.register
 def _written_view(written: Written) -> dict[str, Any]:
-    return {"parts": list(map(_part_view, written.parts))}
+    return {"parts": [_part_view(part, written.summary.check) for part in written.parts]}
 
 
-def _part_view(evidence: PartEvidence) -> dict[str, Any]:
+def _part_view(evidence: PartEvidence, check: Check | None) -> dict[str, Any]:
     least = [max(_LEAST_FALL, max(sentence.falls) / 3) for sentence in evidence.sentences]
     turns = [
         {
@@ -43,10 +44,18 @@ def _part_view(evidence: PartEvidence) -> dict[str, Any]:
         {
             "pieces": _pieces(s.text, (0, len(s.text)), [(span, 0) for span in s.unsupported]),
             "rests": max(s.falls) >= bar,
+            "verdict": check and _verdict(s.text, check),
         }
         for s, bar in zip(evidence.sentences, least, strict=True)
     ]
     return {"turns": turns, "sentences": sentences}
+
+
+def _verdict(sentence: str, check: Check) -> CheckedSentence | None:
+    """The checker may have cut a very long sentence, or joined one that has no full stop to the next."""
+    same = [own for own in check.sentences if own.text == sentence]
+    overlapping = (own for own in check.sentences if own.text in sentence or sentence in own.text)
+    return min(same or overlapping, key=lambda own: own.score, default=None)
 
 
 @explanation_view.register

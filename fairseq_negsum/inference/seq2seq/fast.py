@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import ctranslate2
+import numpy as np
 from tokenizers import Tokenizer
 
 from fairseq_negsum.base.batching import by_length
@@ -24,8 +25,8 @@ class Fast(Seq2Seq):
     """Its vocabulary is the tokens' ids, written out.
 
     Padding changes the last bit of a sum, and rounding to 8 bits turns that into other words. So only sources of one
-    length share a batch, and each gets the summary that it would get alone. With a `step`, sources are filled up at
-    their start to a multiple of it, so that many have one length. That suits only a model with relative positions.
+    length share a batch, and each gets the summary that it would get alone. With a `step`, `generate` fills
+    sources up at their start to a multiple of it, so that many have one length. That suits only relative positions.
     """
 
     def __init__(self, folder: Path, settings: Settings, hardware: Hardware, step: int = 1) -> None:
@@ -49,7 +50,8 @@ class Fast(Seq2Seq):
     def generate(self, requests: Sequence[Request]) -> list[list[list[int]]]:
         results = list[list[list[int]]]([] for _ in requests)
         kinds = [(request.search, len(request.start)) for request in requests]
-        for numbers, sources in self._batches([request.source for request in requests], kinds):
+        filled = [[self.settings.pad] * (-len(request.source) % self._step) + request.source for request in requests]
+        for numbers, sources in self._batches(filled, kinds):
             search, starts = requests[numbers[0]].search, [_written(requests[number].start) for number in numbers]
             found = self._translator.translate_batch(
                 sources,
@@ -75,18 +77,25 @@ class Fast(Seq2Seq):
                 (number, result.log_probs[: len(target)]) for number, result in zip(numbers, scored, strict=True)
             )
 
+    def first_logits(self, source: list[int], tokens: Sequence[int]) -> list[float]:
+        """Of these tokens, as the first of an answer."""
+        (result,) = self._translator.translate_batch(
+            [_written(source)], beam_size=1, max_decoding_length=1, max_input_length=0, return_logits_vocab=True
+        )
+        logits = result.logits[0][0].to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
+        return list(map(float, np.array(logits)[list(tokens)]))
+
     def _batches(
         self, sources: Sequence[list[int]], kinds: Sequence[Hashable]
     ) -> Iterator[tuple[list[int], list[list[str]]]]:
-        filled = [[self.settings.pad] * (-len(source) % self._step) + source for source in sources]
         alike = defaultdict(list)
         for number, kind in enumerate(kinds):
             alike[kind].append(number)
         for numbers in alike.values():
-            sizes = [len(filled[number]) + _BEAM_TOKENS for number in numbers]
+            sizes = [len(sources[number]) + _BEAM_TOKENS for number in numbers]
             for places in by_length(sizes, TOKENS_AT_ONCE[self._translator.device], padding=0):
                 batch = [numbers[place] for place in places]
-                yield batch, [_written(filled[number]) for number in batch]
+                yield batch, [_written(sources[number]) for number in batch]
 
 
 def _written(ids: Iterable[int]) -> list[str]:

@@ -9,9 +9,9 @@ from typing import Any, Unpack
 import numpy as np
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.evaluation.scoring import Scorer, ScoringOptions
 from fairseq_negsum.metrics.examples import References, Texts
 from fairseq_negsum.metrics.results import Compared
-from fairseq_negsum.metrics.scoring import Scorer, ScoringOptions
 from fairseq_negsum.metrics.statistics import paired_bootstrap
 from fairseq_negsum.metrics.tables import FORMATS
 

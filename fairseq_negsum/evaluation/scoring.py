@@ -17,8 +17,8 @@ from fairseq_negsum.metrics.rouge import TOKENIZERS
 from fairseq_negsum.metrics.rouge_metric import Rouge
 from fairseq_negsum.metrics.statistics import RESAMPLES, bootstrap_interval
 
-METRICS = ("rouge", "bertscore", "entailment", "questeval")
-NEED_SOURCES = ("entailment", "questeval")
+METRICS = ("rouge", "bertscore", "check", "entailment", "questeval")
+NEED_SOURCES = ("check", "entailment", "questeval")
 
 
 class ScoringOptions(TypedDict, total=False):
@@ -29,6 +29,7 @@ class ScoringOptions(TypedDict, total=False):
     best_reference: bool
     seed: int
     device: str | None
+    threads: int | None
 
 
 def score(hypotheses: Texts, references: References, **options: Unpack[ScoringOptions]) -> Scores:
@@ -36,8 +37,8 @@ def score(hypotheses: Texts, references: References, **options: Unpack[ScoringOp
 
     The options are those of `negsum score`:
 
-    sources: the dialogues or articles, for entailment and QuestEval.
-    metrics: of "rouge" (the default), "bertscore", "entailment" and "questeval".
+    sources: the dialogues or articles, for check, entailment and QuestEval.
+    metrics: of "rouge" (the default), "bertscore", "check", "entailment" and "questeval".
     models: for a metric, another model than its default.
     tokenizer: "unicode" for other scripts than Latin.
     best_reference: of several references, ROUGE takes the best instead of pooling them.
@@ -61,6 +62,7 @@ class Scorer:
         best_reference: bool = False,
         seed: int = 0,
         device: str | None = None,
+        threads: int | None = None,
     ) -> None:
         names, models = list(dict.fromkeys([metrics] if isinstance(metrics, str) else metrics)), models or {}
         order = Order(references)
@@ -69,7 +71,9 @@ class Scorer:
         lists = order.references
         self._examples, self.seed = Examples(lists, None if sources is None else order.texts("sources", sources)), seed
         self._metrics = [
-            Rouge(tokenizer, best_reference) if name == "rouge" else _load(name, models.get(name), device)
+            Rouge(tokenizer, best_reference)
+            if name == "rouge"
+            else _load(name, models.get(name), Hardware(device, threads))
             for name in names
         ]
         counts = "-".join(map(str, sorted({min(map(len, lists)), max(map(len, lists))})))
@@ -105,7 +109,11 @@ def _check_choices(names: Sequence[str], models: Mapping[str, str], tokenizer: s
         raise NegsumError(f"{tokenizer!r} is not a tokenizer. There are {', '.join(TOKENIZERS)}")
 
 
-def _load(name: str, model: str | None, device: str | None) -> Metric:
+def _load(name: str, model: str | None, hardware: Hardware) -> Metric:
+    if name == "check":
+        from fairseq_negsum.evaluation.check_metric import CheckMetric
+
+        return CheckMetric(model, hardware)
     from fairseq_negsum.metrics import bertscore, entailment, questeval
 
     kinds: dict[str, Callable[..., Metric]] = {
@@ -113,4 +121,4 @@ def _load(name: str, model: str | None, device: str | None) -> Metric:
         "entailment": entailment.Entailment,
         "questeval": questeval.QuestEval,
     }
-    return kinds[name](model, Hardware(device).for_torch())
+    return kinds[name](model, hardware.for_torch())

@@ -1,0 +1,1 @@
+"""`score` and `compare`, over the metrics and the checker."""

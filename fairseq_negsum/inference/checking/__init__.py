@@ -1,0 +1,1 @@
+"""Whether a summary follows from its source."""

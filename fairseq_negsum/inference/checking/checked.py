@@ -1,0 +1,45 @@
+"""An engine whose summaries come with their check, where that is asked for."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from fairseq_negsum.base.devices import Hardware
+from fairseq_negsum.inference.engine import Engine, Explanation, Summary
+from fairseq_negsum.inference.options import Options
+from fairseq_negsum.text.records import Record
+
+if TYPE_CHECKING:
+    from fairseq_negsum.inference.checking.checker import Checker
+
+
+class Checked:
+    def __init__(self, engine: Engine, model: str | None, hardware: Hardware) -> None:
+        """Without `model`, a ready model checks its own summaries, and `chat` all others."""
+        self.name, self.options, self.inputs_at_once = engine.name, engine.options, engine.inputs_at_once
+        self._engine, self._model, self._hardware = engine, model, hardware
+        self._checkers: dict[str | None, Checker] = {}
+        if model is not None:
+            self._checker(model)
+
+    def summarize(self, records: Sequence[Record], options: Options) -> Iterable[Summary]:
+        summaries = self._engine.summarize(records, options)
+        return map(self._checked, records, summaries) if options.check else summaries
+
+    def explain(self, record: Record, options: Options) -> Explanation:
+        """With the check unasked, where that needs no other model."""
+        found = self._engine.explain(record, options)
+        is_wanted = found.summary.writer is not None if options.check is None else options.check
+        return replace(found, summary=self._checked(record, found.summary)) if is_wanted else found
+
+    def _checked(self, record: Record, summary: Summary) -> Summary:
+        return replace(
+            summary, check=self._checker(self._model or summary.writer)(record, summary.summary, summary.kind)
+        )
+
+    def _checker(self, name: str | None) -> "Checker":
+        from fairseq_negsum.inference.checking.checker import Checker
+
+        if name not in self._checkers:
+            self._checkers[name] = Checker(name, self._hardware)
+        return self._checkers[name]
