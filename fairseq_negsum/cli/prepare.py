@@ -1,6 +1,6 @@
 """`negsum prepare`."""
 
-from fairseq_negsum.cli import arguments, prepare_dialogues, prepare_documents
+from fairseq_negsum.cli import arguments, prepare_dialogues, prepare_documents, prepare_meetings
 
 
 def add_command(commands: arguments.Commands) -> None:
@@ -9,3 +9,4 @@ def add_command(commands: arguments.Commands) -> None:
     )
     prepare_dialogues.add_commands(kinds)
     prepare_documents.add_command(kinds)
+    prepare_meetings.add_command(kinds)

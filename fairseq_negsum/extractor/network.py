@@ -9,6 +9,7 @@ from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.extractor.graph_batch import GraphBatch
 from fairseq_negsum.extractor.node_features import NodeFeatures
 from fairseq_negsum.extractor.text_encoder import TextEncoder
+from fairseq_negsum.text.records import SECTIONS
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,14 @@ class ExtractorSettings:
     sentence_edges: bool = True
     sentences_as_units: bool = False
     node_features: bool = False
+    sections: bool = False
+    """For meetings: each unit also has a logit for each of `SECTIONS`."""
 
     def __post_init__(self) -> None:
         if min(self.heads, self.head_size, self.span_hidden) < 1 or self.iterations < 0 or not 0 <= self.dropout < 1:
             raise NegsumError(f"the extractor's sizes must be positive, and its dropout from 0 to under 1: {self}")
+        if self.sections and self.sentences_as_units:
+            raise NegsumError("--sections marks a meeting's lines, and so cannot go with --units sentences")
 
 
 class Extractor(nn.Module):
@@ -49,10 +54,10 @@ class Extractor(nn.Module):
         self.edu_pooling = SpanPooling(encoder_width, settings.span_hidden) if has_edus else None
         self.entity_pooling = SpanPooling(encoder_width, settings.span_hidden) if has_entities else None
         self.projection = nn.Linear(encoder_width, width)
-        self.features = NodeFeatures(width) if settings.node_features else None
+        self.features = NodeFeatures(width, settings.sections) if settings.node_features else None
         self.graph = GraphAttention(settings.heads, settings.head_size) if has_graph else None
         self.dropout = nn.Dropout(settings.dropout)
-        self.prediction = nn.Linear(width, 1)
+        self.prediction = nn.Linear(width, 1 + len(SECTIONS) * settings.sections)
 
     def forward(self, states: Tensor, tokens: Tensor, graph: GraphBatch, articles: int) -> Tensor:
         """The logit of equation 7 for each unit of the batch, from the encoder's (tokens, width)."""
@@ -110,7 +115,7 @@ class Network(nn.Module):
     def forward(
         self, src_tokens: Tensor, src_lengths: Tensor, graph: GraphBatch, states: Tensor | None = None
     ) -> Tensor:
-        """One logit for each unit of the batch. `states` are the encoder's outputs, where they were cached."""
+        """A logit for each unit of the batch, or a row with sections. `states` are the encoder's cached outputs."""
         tokens = src_tokens[torch.arange(src_tokens.size(1), device=src_tokens.device) < src_lengths[:, None]]
         if states is None:
             states = self.encoder(tokens, src_lengths.tolist(), graph["sentence_starts"])

@@ -12,8 +12,9 @@ _SIMILARITIES = 4
 
 
 class NodeFeatures(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, is_meeting: bool) -> None:
         super().__init__()
+        self._is_meeting = is_meeting
         self.linear = nn.Linear(4 * len(_STEPS) + _SIMILARITIES, width, bias=False)
 
     def forward(self, states: Tensor, tokens: Tensor, members: Tensor, places: Tensor, articles: int) -> Tensor:
@@ -21,6 +22,8 @@ class NodeFeatures(nn.Module):
         with torch.no_grad():
             article, node = places[:, 0], members[1]
             lengths = torch.bincount(node, minlength=len(places))
+            if self._is_meeting:
+                places = _from_both_ends(places, articles)
             counts = torch.cat([places[:, 1:], lengths[:, None]], dim=1)
             # One input for each step that a count has reached, so that neighbouring counts are alike.
             reached = (counts[:, :, None] >= counts.new_tensor(_STEPS)).flatten(1)
@@ -36,6 +39,13 @@ class NodeFeatures(nn.Module):
             inputs = torch.cat([reached * 0.5, _standardized(torch.stack(similarities, 1), article, articles)], dim=1)
         features: Tensor = self.linear(inputs.to(self.linear.weight.dtype))
         return features
+
+
+def _from_both_ends(places: Tensor, articles: int) -> Tensor:
+    """In a meeting, the share that has passed counts, and how near the end is, where tasks are given out."""
+    article, passed, within = places[:, 0], places[:, 2], places[:, 3]
+    nodes = torch.bincount(article, minlength=articles)[article]
+    return torch.stack([article, passed * _STEPS[-1] // nodes, (nodes - passed) // 2, within], dim=1)
 
 
 def _sum(values: Tensor, groups: Tensor, count: int) -> Tensor:

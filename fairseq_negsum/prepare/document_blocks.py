@@ -19,6 +19,8 @@ class Built:
     """Or why there is none."""
     truncated: bool
     from_store: bool
+    sections: dict[str, list[int]] | None = None
+    """For a meeting, the EDUs of each section that its corpus marks."""
 
 
 def build_block(

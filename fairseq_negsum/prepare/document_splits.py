@@ -45,6 +45,7 @@ def write_split(
                     "id": record.id,
                     "article": record.text,
                     **summary_fields(record.summary or "", record.other_summaries),
+                    **({} if built.sections is None else {"sections": built.sections}),
                 }
                 offsets.append(offsets[-1] + records.write(json.dumps(line, ensure_ascii=False).encode() + b"\n"))
                 builders["tokens"].add_item(torch.from_numpy(graph.tokens))

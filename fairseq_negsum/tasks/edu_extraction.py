@@ -113,6 +113,8 @@ class EduExtractionTask(SummarizationTask):
         if (getattr(cfg, "_name", None) or getattr(cfg, "arch", None)) != edu_gat.NAME:
             hint = "Choose the checkpoint's own --task" if from_checkpoint else f"Add --arch {edu_gat.NAME}"
             raise NegsumError(f"--task {NAME} works with the architecture {edu_gat.NAME} only. {hint}")
+        if not from_checkpoint and getattr(cfg, "sections", False) and not self.folder.manifest.get("sections"):
+            raise NegsumError(f"{self.folder.path}: --sections needs a folder from `negsum prepare meetings`")
         start = None if from_checkpoint else starting_point.starting_checkpoint(self.cfg)
         if start is not None:
             state = self.open_start(start)
@@ -187,7 +189,8 @@ class EduExtractionTask(SummarizationTask):
     def _extracts(self, model: Any, log_probs: Tensor, sample: Sample) -> list[tuple[str, Tensor]]:
         split, extracts = self.dataset(sample["split"]).split, []
         counts = model.extractor.unit_counts(sample["net_input"]["graph"], len(sample["id"]))
-        for index, scores in zip(sample["id"].tolist(), log_probs.cpu().split(counts), strict=True):
+        in_extract = log_probs[:, 0] if model.extractor.settings.sections else log_probs
+        for index, scores in zip(sample["id"].tolist(), in_extract.cpu().split(counts), strict=True):
             units = Units.of(
                 split.record(index)["article"], split.graph(index), model.extractor.settings.sentences_as_units
             )

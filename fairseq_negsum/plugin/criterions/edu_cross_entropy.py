@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from fairseq.criterions import FairseqCriterion, register_criterion
 from fairseq.dataclass import FairseqDataclass
 from fairseq.logging import metrics
@@ -30,7 +31,10 @@ class EduCrossEntropyCriterion(FairseqCriterion):
         self, model: Any, logits: Tensor, sample: dict[str, Any], reduce: bool = True
     ) -> tuple[Tensor, int, dict[str, Any]]:
         labels = sample["sentence_labels" if model.extractor.settings.sentences_as_units else "edu_labels"]
+        if model.extractor.settings.sections:
+            labels = torch.cat([labels[:, None], sample["section_labels"]], dim=1)
         losses = functional.binary_cross_entropy_with_logits(logits.float(), labels.float(), reduction="none")
+        losses = losses * (labels >= 0)
         log = {
             "loss": losses.detach().sum(),
             "ntokens": sample["ntokens"],

@@ -47,12 +47,12 @@ class DocumentSplit:
     def graph(self, index: int) -> Graph:
         return Graph.unpack(self._tokens[index].numpy(), self._graphs[index].numpy())
 
-    def record(self, index: int) -> dict[str, str]:
-        """Its `id`, `article` and `summary`."""
+    def record(self, index: int) -> dict[str, Any]:
+        """Its `id`, `article` and `summary`, and a meeting's `sections`."""
         with self._records.open("rb") as file:
             file.seek(self._offsets[index])
             return dict(json.loads(file.readline()))
 
     def references(self, index: int) -> list[str]:
-        record: dict[str, Any] = self.record(index)
+        record = self.record(index)
         return list(record.get("summaries") or [record["summary"]])

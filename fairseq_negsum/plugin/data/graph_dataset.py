@@ -14,12 +14,14 @@ from fairseq_negsum.extractor.selection import one_line
 from fairseq_negsum.plugin.data.dictionary import ByteDictionary
 from fairseq_negsum.plugin.data.document_folder import DocumentSplit
 from fairseq_negsum.text.plain_text import Ints
+from fairseq_negsum.text.records import SECTIONS
 
 
 class Example(NamedTuple):
     id: int
     graph: Graph
     summary: str
+    sections: dict[str, list[int]]
 
 
 class GraphDataset(FairseqDataset):
@@ -32,7 +34,8 @@ class GraphDataset(FairseqDataset):
         return len(self.split)
 
     def __getitem__(self, index: int) -> Example:
-        return Example(int(index), self.split.graph(index), self.split.record(index)["summary"])
+        record = self.split.record(index)
+        return Example(int(index), self.split.graph(index), record["summary"], record.get("sections", {}))
 
     def num_tokens_vec(self, indices: Ints) -> Ints:
         return np.minimum(self.split.sizes[indices], self.batch_tokens)
@@ -66,7 +69,16 @@ class GraphDataset(FairseqDataset):
             "target": pad_sequence(targets, True, pad) if self.split.labelled else None,
             "edu_labels": torch.cat([_labels(len(g.edu_spans), g.oracle_edus) for g in graphs]),
             "sentence_labels": torch.cat([_labels(len(g.sentence_spans), g.oracle_sentences) for g in graphs]),
+            "section_labels": torch.cat(list(map(_section_labels, samples))),
         }
+
+
+def _section_labels(example: Example) -> Tensor:
+    """(EDUs, sections). -1 where the corpus does not mark a section."""
+    labels = torch.full((len(example.graph.edu_spans), len(SECTIONS)), -1)
+    for name, chosen in example.sections.items():
+        labels[:, SECTIONS.index(name)] = _labels(len(labels), np.array(chosen))
+    return labels
 
 
 def _labels(count: int, chosen: Ints) -> Tensor:

@@ -38,6 +38,7 @@ class EduGatModel(Network, BaseFairseqModel):
             sentence_edges=not cfg.no_sentence_edges,
             sentences_as_units=str(cfg.units) == "sentences",
             node_features=features == "on" or (features == "auto" and (cfg.freeze_encoder or encoder.window < 1024)),
+            sections=cfg.sections,
         )
         return cls(encoder, settings, cfg.freeze_encoder)
 

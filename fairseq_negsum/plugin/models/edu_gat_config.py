@@ -22,6 +22,9 @@ class EduGatConfig(FairseqDataclass):
     no_sentence_edges: bool = field(default=False, metadata={"help": "the paper's ablation -sent"})
     no_graph: bool = field(default=False, metadata={"help": "predict from the pooled vectors, as BertSum does"})
     units: Units = field(default="edus", metadata={"help": "what is scored and extracted"})
+    sections: bool = field(
+        default=False, metadata={"help": "for `prepare meetings`: also find decisions, actions and problems"}
+    )
 
     freeze_encoder: bool = field(
         default=False, metadata={"help": "train only the graph's layers, and cache the encoder's outputs"}
