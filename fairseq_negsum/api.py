@@ -20,7 +20,7 @@ from fairseq_negsum.evaluation.comparison import Comparison, compare
 from fairseq_negsum.evaluation.scoring import score
 from fairseq_negsum.inference.checking.checked import Checked
 from fairseq_negsum.inference.checking.results import Check, CheckedSentence
-from fairseq_negsum.inference.engine import Engine, Explanation, Summary, attempt
+from fairseq_negsum.inference.engine import Engine, Explanation, Item, Summary, attempt
 from fairseq_negsum.inference.loading import READY, load_engine
 from fairseq_negsum.inference.options import OptionArguments, Options
 from fairseq_negsum.metrics.examples import plain_summary
@@ -34,8 +34,8 @@ if TYPE_CHECKING:
     from fairseq_negsum.inference.checking.checker import Checker
 
 __all__ = [
-    "Check", "CheckedSentence", "Comparison", "Cue", "Dialogue", "NegsumError", "Score", "Scores", "Summarizer",
-    "Summary", "Turn", "check", "compare", "register", "register_cue", "score",
+    "Check", "CheckedSentence", "Comparison", "Cue", "Dialogue", "Item", "NegsumError", "Score", "Scores",
+    "Summarizer", "Summary", "Turn", "check", "compare", "register", "register_cue", "score",
 ]  # fmt: skip
 logger = logging.getLogger(__name__)
 

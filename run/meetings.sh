@@ -8,6 +8,7 @@
 #
 #   NAMES="ami icsi"       the corpora. The model-written meetings of run/meetings/ are added to them
 #   ARMS="full no-graph"
+#   EPOCHS=8
 #   SEED=1
 #   ENCODER=NAME           another encoder than MiniLM
 set -euo pipefail
@@ -30,15 +31,17 @@ done
 flags=(
     --task edu_extraction --arch edu_gat --sections --criterion edu_cross_entropy --freeze-encoder --encoder-window 128
     --graph-heads 4 --graph-head-size 32 --graph-iterations 2 --span-hidden-size 32 --dropout 0.2
-    --optimizer adam --weight-decay 0.05 --lr 2e-3 --lr-scheduler inverse_sqrt --warmup-updates 100 --clip-norm 100
-    --batch-size 1 --required-batch-size-multiple 1 --max-epoch 8 --seed "${SEED:-1}" --no-epoch-checkpoints
+    --optimizer adam --weight-decay 0.05 --lr 3e-3 --lr-scheduler polynomial_decay --warmup-updates 100
+    --clip-norm 100 --batch-size 1 --required-batch-size-multiple 1 --seed "${SEED:-1}" --no-epoch-checkpoints
     --cpu --distributed-world-size 1 --num-workers 0 --log-format simple --log-interval 1000
 )
 
 source "$(dirname "$0")/env.sh"
-claim_folder "$out" "$(checksum "${train[@]}" "${valid[@]}") $(with_checksums "$encoder") ${flags[*]} $*"
+claim_folder "$out" "$(checksum "${train[@]}" "${valid[@]}") $(with_checksums "$encoder") ${flags[*]} ${EPOCHS:-8} $*"
 [[ -f $out/data/manifest.json ]] ||
     negsum prepare meetings --encoder "$encoder" --out "$out/data" --train "${train[@]}" --valid "${valid[@]}"
+updates=$((${EPOCHS:-8} * $(manifest "$out/data" splits train examples)))
+flags+=(--total-num-update "$updates" --max-update "$updates")
 for name in $arms; do
     arm=$out/$name own=()
     [[ ! -f $arm/model/manifest.json ]] || continue
@@ -46,5 +49,5 @@ for name in $arms; do
     mkdir -p "$arm"
     fairseq-train "$out/data" --user-dir "$NEGSUM_ROOT/fairseq_negsum" --save-dir "$arm" "${flags[@]}" "${own[@]}" "$@" 2>&1 |
         tee -a "$arm/train.log"
-    negsum export "$arm/checkpoint_best.pt" --without-encoder --out "$arm/model"
+    negsum export "$arm/checkpoint_last.pt" --without-encoder --out "$arm/model"
 done

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from fairseq_negsum.cli import main
-from tests.support import documents, seq2seq, tiny
+from tests.support import documents, meetings, seq2seq, tiny
 from tests.support.commands import Result, fairseq, words
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -124,6 +124,24 @@ def judge(ready_models, monkeypatch):
         return asked
 
     return run
+
+
+@pytest.fixture
+def minutes(judge, monkeypatch):
+    """The model for meetings, scripted for `meetings.TEXT`. Gives its answers, by their start or their source."""
+    from fairseq_negsum.base.devices import Hardware
+    from fairseq_negsum.inference.published import shared_model
+
+    answers = dict(meetings.ANSWERS)
+
+    def write(source, start):
+        found = (text for key, text in answers.items() if key in (source if start == "They decided" else start))
+        return [next(found, "")]
+
+    judge(lambda _, claim: "No" if "stove" in claim else "Yes")
+    seq2seq.script(shared_model("chat", Hardware()), monkeypatch, write)
+    monkeypatch.setattr("fairseq_negsum.inference.minutes.engine.Chooser", meetings.Chooser)
+    return answers
 
 
 @pytest.fixture(scope="session")

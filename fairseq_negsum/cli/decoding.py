@@ -44,16 +44,16 @@ def add_model_and_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="M",
-        help="chat, chat-small, ticket, extract, a model folder, a checkpoint or a Hugging Face encoder-decoder "
-        "(default: ticket, chat or extract, by the input)",
+        help="chat, chat-small, ticket, meeting, extract, a model folder, a checkpoint or a Hugging Face "
+        "encoder-decoder (default: chat, ticket, meeting or extract, by the input)",
     )
     parser.add_argument("--fast", action="store_true", help="run an encoder-decoder in 8-bit integers")
     parser.add_argument(
         "--check",
         action=argparse.BooleanOptionalAction,
-        help="add the verdicts of `negsum check` (default: only in `explain`, for what a ready model wrote)",
+        help="add the verdicts of `negsum check` (default: only in `explain`, after chat or ticket)",
     )
-    parser.add_argument("--check-model", choices=CHECK_MODELS, help="default: chat, or chat-small for its own")
+    parser.add_argument("--check-model", choices=CHECK_MODELS, help="default: chat")
     arguments.add_kind_and_limit(parser)
     arguments.add_device(parser)
     add_decoding(parser).add_argument(

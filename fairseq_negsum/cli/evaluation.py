@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _WITH_MODELS = {
     "bertscore": "default: FacebookAI/roberta-large",
-    "check": "chat or chat-small (default: chat, unless that chose the summaries)",
+    "check": "chat (the default) or chat-small. Take one that did not write the summaries",
     "entailment": "default: facebook/bart-large-mnli",
     "questeval": "one instruction-tuned T5 in place of the three published models",
 }

@@ -37,7 +37,7 @@ def _run(args: argparse.Namespace) -> None:
         raise inputs[0].error if inputs else NegsumError(f"{', '.join(args.files)}: there is nothing to explain")  # type: ignore[union-attr]
     summarizer, items = decoding.summarizer(args), []
     for item in tqdm(inputs, "explained", unit=" inputs", delay=3, leave=False):
-        view = {"id": item.id, "error": None, "extract": None, "parts": None, "check": None}
+        view = {"id": item.id, "error": None, "extract": None, "parts": None, "minutes": None, "check": None}
         try:
             explanation = summarizer.explain(item, **options.given())
             view |= explanation_view(explanation) | {"check": explanation.summary.check}

@@ -4,13 +4,15 @@ import argparse
 import logging
 import sys
 from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from itertools import chain, islice
 from typing import Any
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments, decoding, verdicts
-from fairseq_negsum.inference.engine import Summary
+from fairseq_negsum.inference.engine import Item, Summary
 from fairseq_negsum.text.records import Failure, Record
 
 logger = logging.getLogger(__name__)
@@ -25,7 +27,7 @@ def add_command(commands: arguments.Commands) -> None:
         "  negsum summarize chats.csv --model my-model --json",
         _run,
     )
-    parser.add_argument("--json", action="store_true", help="one object a line: id, summary, and an extract's spans")
+    parser.add_argument("--json", action="store_true", help="one object a line: id, summary, spans or sections")
     decoding.add_model_and_inputs(parser)
 
 
@@ -63,6 +65,9 @@ def _print(item: Record | Failure, result: Summary | NegsumError, as_json: bool)
         line["summary"] = result.summary
         if result.spans is not None and isinstance(item, Record):
             line |= {"spans": result.spans} | ({"text": item.text} if item.is_converted else {})
+        if result.sections is not None and isinstance(item, Record):
+            line["sections"] = {name: list(map(asdict, items)) for name, items in result.sections.items()}
+            line |= {"text": item.text} if item.is_converted else {}
         if result.check is not None and isinstance(item, Record):
             line |= verdicts.as_json(result.check, item)
             more = f"\t{result.check.score:.2f}\t{verdicts.doubts(result.check)}"
@@ -70,4 +75,14 @@ def _print(item: Record | Failure, result: Summary | NegsumError, as_json: bool)
         arguments.print_json(line)
     else:
         show(line["summary"] + more)
+        if isinstance(result, Summary) and result.sections and sys.stdout.isatty():
+            _print_sections(result.sections)
     sys.stdout.flush()
+
+
+def _print_sections(sections: Mapping[str, Sequence[Item]]) -> None:
+    for name, items in sections.items():
+        show(f"\n{name.capitalize()}")
+        for item in items:
+            show(f"- {item.text} ({item.place})" if item.turns else f"- {item.text}")
+    show()

@@ -15,7 +15,7 @@ from fairseq_negsum.inference.engine import Summary
 from fairseq_negsum.inference.evidence import Written, part_evidence
 from fairseq_negsum.inference.length import Draft, Fragment
 from fairseq_negsum.inference.model_folder import BUNDLED
-from fairseq_negsum.inference.options import TEXT, LongInputs, Options
+from fairseq_negsum.inference.options import TEXT, USUAL_WORDS, LongInputs, Options
 from fairseq_negsum.inference.parts import Part, Splitter, sentence_turns
 from fairseq_negsum.inference.seq2seq.loading import load_seq2seq
 from fairseq_negsum.inference.seq2seq.model import Request, Seq2Seq
@@ -63,12 +63,12 @@ class Abstractive:
 
     def summarize(self, records: Sequence[Record], options: Options) -> list[Summary]:
         written = zip(records, self._write(records, options), strict=True)
-        return [self._summary(record, options, own) for record, own in written]
+        return [_summary(record, options, own) for record, own in written]
 
     def explain(self, record: Record, options: Options) -> Written:
         (written,), prompts = self._write([record], options), [question.prompt for question in self.questions(options)]
         parts = [part_evidence(self.model, part, dict(zip(prompts, drafts, strict=True))) for part, drafts in written]
-        return Written(self._summary(record, options, written), parts)
+        return Written(_summary(record, options, written), parts, writer=self.writer)
 
     def questions(self, options: Options) -> Sequence[Question]:
         return [Question(options.prompt or self.model.settings.options.prompt or TEXT)]
@@ -76,14 +76,14 @@ class Abstractive:
     def revised(self, draft: Draft, part: Part) -> Draft:
         return draft
 
+    def reads_whole(self, record: Record, options: Options) -> bool:
+        return len(self.model.encode(self._whole(record, options).source())) <= self._room(options)
+
     def parts(self, record: Record, options: Options) -> list[Part]:
         """None for a blank input."""
-        kind, encode = options.kind or record.kind, self.model.encode
-        turns = record.turns if kind == "dialogue" else sentence_turns(record.text)
-        if not any(turn.text for turn in turns):
+        whole, room, encode = self._whole(record, options), self._room(options), self.model.encode
+        if not any(turn.text for turn in whole.turns):
             return []
-        whole = Part(kind, turns, Spelling(turns, self.model.can_spell, self.names_speakers))
-        room = min(self.model.room(question.prompt) for question in self.questions(options))
         if (tokens := len(encode(whole.source()))) <= room:
             return [whole]
         how = options.long_inputs or self.model.settings.options.long_inputs or DEFAULT_LONG_INPUTS
@@ -99,12 +99,20 @@ class Abstractive:
         )
         return parts
 
+    def _whole(self, record: Record, options: Options) -> Part:
+        kind = options.kind or record.kind
+        turns = record.turns if kind == "dialogue" else sentence_turns(record.text)
+        return Part(kind, turns, Spelling(turns, self.model.can_spell, self.names_speakers))
+
+    def _room(self, options: Options) -> int:
+        return min(self.model.room(question.prompt) for question in self.questions(options))
+
     def _write(self, records: Sequence[Record], options: Options) -> Iterator[list[tuple[Part, list[Draft]]]]:
         """For each input, each of its parts with the sentences that are kept of each question's answer."""
         parts, questions = [self.parts(record, options) for record in records], self.questions(options)
-        answers = self._answers([(part, question) for part in chain(*parts) for question in questions], options)
-        words = options.max_words or self.model.settings.options.max_words
+        answers = self.answers([(part, question) for part in chain(*parts) for question in questions], options)
         for own in parts:
+            words = options.max_words or self.model.settings.options.max_words or (USUAL_WORDS if own[1:] else None)
             beams = list(islice(answers, len(own) * len(questions)))
             drafts = length.without_repeats(length.joinable([beam[0] for beam in beams]))
             if words is not None and beams:
@@ -112,7 +120,7 @@ class Abstractive:
             each = iter(drafts)
             yield [(part, list(islice(each, len(questions)))) for part in own]
 
-    def _answers(self, asked: Sequence[tuple[Part, Question]], options: Options) -> Iterator[list[Draft]]:
+    def answers(self, asked: Sequence[tuple[Part, Question]], options: Options) -> Iterator[list[Draft]]:
         """Each one's beam, best first. Those that the limit cut in their first sentence count only if all were."""
         model, requests = self.model, []
         for part, question in asked:
@@ -145,6 +153,7 @@ class Abstractive:
                 return part
             words = max(1, words * 9 // 10)
 
-    def _summary(self, record: Record, options: Options, written: Sequence[tuple[Part, list[Draft]]]) -> Summary:
-        sentences = (sentence for _, drafts in written for draft in drafts for sentence in draft)
-        return Summary(summary=" ".join(sentences), kind=options.kind or record.kind, writer=self.writer)
+
+def _summary(record: Record, options: Options, written: Sequence[tuple[Part, list[Draft]]]) -> Summary:
+    sentences = (sentence for _, drafts in written for draft in drafts for sentence in draft)
+    return Summary(summary=" ".join(sentences), kind=options.kind or record.kind)

@@ -1,13 +1,34 @@
 """What every kind of model does, and what it gives."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from fairseq_negsum.base.errors import ModelError, NegsumError, first_line
 from fairseq_negsum.inference.checking.results import Check
 from fairseq_negsum.inference.options import Options
 from fairseq_negsum.text.records import Failure, Kind, Record
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    """A decision, an action or a problem in a meeting's minutes."""
+
+    text: str
+    owner: str | None
+    """Of an action, where the meeting names one."""
+    evidence: tuple[tuple[int, int], ...]
+    """Where it was said: [start, end) in characters."""
+    turns: tuple[int, ...]
+    """The numbers of those turns, from 0."""
+    times: tuple[str, ...]
+    """Theirs, where the file has them."""
+
+    @property
+    def place(self) -> str:
+        """For people, who count turns from 1."""
+        turns = f"turn{'s' * (len(self.turns) > 1)} {', '.join(str(turn + 1) for turn in self.turns)}"
+        return f"{self.times[0]}, {turns}" if self.times else turns
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,8 +39,8 @@ class Summary:
     """What the input was taken for."""
     spans: tuple[tuple[int, int], ...] | None = None
     """For an extract, where its pieces stand in the input: [start, end) in characters."""
-    writer: str | None = None
-    """`chat` or `chat-small`, where that one's model wrote it."""
+    sections: Mapping[str, tuple[Item, ...]] | None = field(default=None, hash=False)
+    """For minutes, those of `decisions`, `actions` and `problems` that the meeting has."""
     check: Check | None = None
     """Where it was asked for."""
 
@@ -32,6 +53,8 @@ class Explanation:
     """Each kind of model adds its own evidence."""
 
     summary: Summary
+    writer: str | None = field(default=None, kw_only=True)
+    """`chat` or `chat-small`, where that one's model wrote the summary."""
 
 
 class Engine(Protocol):

@@ -62,12 +62,13 @@ def without_repeats(drafts: Sequence[Draft]) -> list[Draft]:
 def within(drafts: Sequence[Draft], words: int, others: Sequence[str]) -> list[Draft]:
     """Each draft's first sentence, then each one's second, and so on, as far as they fit.
 
+    The drafts take turns in an order that spreads over all of them, so that the end of a long input is not left out.
     Where none fits, one of the `others` may, or else a later sentence. Only then is a sentence cut.
     """
     kept: list[Draft] = [[] for _ in drafts]
-    left = words
+    left, order = words, sorted(range(len(drafts)), key=lambda number: f"{number:032b}"[::-1])
     for rank in range(max(map(len, drafts), default=0)):
-        for draft, own in zip(drafts, kept, strict=True):
+        for draft, own in ((drafts[number], kept[number]) for number in order):
             if len(own) == rank < len(draft) and _words(draft[rank]) <= left:
                 own.append(draft[rank])
                 left -= _words(draft[rank])

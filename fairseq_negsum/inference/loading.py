@@ -7,12 +7,13 @@ from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.inference.automatic import Automatic
 from fairseq_negsum.inference.engine import Engine
-from fairseq_negsum.inference.model_folder import BUNDLED, model_manifest
+from fairseq_negsum.inference.model_folder import BUNDLED, BUNDLED_FOR_MEETINGS, model_manifest
 
-LOADERS = {"extractor": "extractive", "bart": "abstractive", "ready": "ready"}
+LOADERS = {"extractor": "extractive", "bart": "abstractive", "ready": "ready", "meeting": "minutes.engine"}
 """For each kind of model, the module here whose `load(model, hardware, fast)` gives its engine."""
-READY = {"chat": "ready", "chat-small": "ready", "ticket": "ready", "extract": "extractor"}
+READY = {"chat": "ready", "chat-small": "ready", "ticket": "ready", "meeting": "meeting", "extract": "extractor"}
 """The kind of each model that has a name of ours. The user's own model folder of such a name comes first."""
+_FOLDERS = {"extract": BUNDLED, "meeting": BUNDLED_FOR_MEETINGS}
 _WITHOUT_MANIFEST = "bart"
 
 
@@ -20,7 +21,7 @@ def load_engine(model: str | None, hardware: Hardware, fast: bool = False) -> En
     """`model` is a ready model, a folder or a name on the hub. Only the module that it needs is imported."""
     if model is None:
         return Automatic(lambda name: load_engine(name, hardware))
-    kind, name = _kind(model), str(BUNDLED) if model == "extract" and not _is_model_folder(model) else model
+    kind, name = _kind(model), model if _is_model_folder(model) else str(_FOLDERS.get(model, model))
     engine: Engine = import_module(f"{__package__}.{LOADERS[kind]}").load(name, hardware, fast)
     return engine
 

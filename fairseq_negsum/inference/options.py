@@ -11,6 +11,8 @@ LongInputs = Literal["extract", "parts", "truncate"]
 LONG_INPUTS: tuple[LongInputs, ...] = ("extract", "parts", "truncate")
 TEXT = "{text}"
 """Where the source stands in a prompt."""
+USUAL_WORDS = 120
+"""For a meeting's overview, and for the joined summaries of a long input's parts."""
 _LEAST = {"max_words": 1, "max_edus": 1, "beam": 1, "min_len": 0, "max_len": 2, "no_repeat_ngram_size": 0}
 
 

@@ -102,7 +102,12 @@ def _write_extractor(state: dict[str, Any], folder: Path, request: Request) -> C
         torch.nn.Module.load_state_dict(network, state["model"])
     except RuntimeError as error:
         raise NegsumError(f"{path}: its weights do not fit its settings ({first_line(error)})") from error
-    validation, given = _validation_settings(state), request.options.given()
+    validation, given, facts = _validation_settings(state), request.options.given(), {"encoder": public_name(spec.name)}
+    if cfg.sections:
+        request.options.require_among(("max_words",), "a model for meetings")
+        write_extractor(ExtractorModel(spec, network, given), folder, request.with_encoder)
+        about = "A graph attention network that picks the lines of a meeting's minutes, which Flan-T5 then writes up."
+        return Card("meeting", about, given, facts=facts)
     decoding: dict[str, Any] = {"grammatical": True, "trigram_blocking": not validation.get("no_trigram_blocking")}
     if not given.keys() & (lengths := ("max_words", "max_edus")):
         decoding |= {name: validation[name] for name in lengths if validation.get(name)}
@@ -112,7 +117,7 @@ def _write_extractor(state: dict[str, Any], folder: Path, request: Request) -> C
         "A graph attention network that picks an English article's best clauses. It copies the article's own words, "
         "but a clause out of its context can still mislead."
     )
-    return Card("extractor", about, model.decoding, facts={"encoder": public_name(spec.name)})
+    return Card("extractor", about, model.decoding, facts=facts)
 
 
 _WRITERS = {"bart": _write_bart, edu_gat.NAME: _write_extractor}

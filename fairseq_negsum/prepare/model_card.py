@@ -46,7 +46,7 @@ class Card:
             "```sh\nnegsum summarize FILE --model THIS_FOLDER\n```",
             notes.strip(),
             f"Training: {_listed(facts)}.",
-            f"Decoding: {_listed(self.decoding)}.",
+            f"Decoding: {_listed(self.decoding)}." if self.decoding else "",
         ]
         return "\n\n".join(filter(None, paragraphs)) + "\n"
 

@@ -5,7 +5,7 @@ import pytest
 
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.inference.published import shared_model
-from tests.support import documents, seq2seq
+from tests.support import documents, meetings, seq2seq
 
 HOSTILE = "<img src=x onerror=alert(1)></script><script>alert(2)</script> &amp;"
 
@@ -66,6 +66,18 @@ def test_a_ready_models_page_shows_each_verdict(judge, negsum, visit, tmp_path, 
     page = visit(tmp_path / "a.html")
     verdicts = [text.partition(" · ")[2] for text in page.locator(".sentence .verdict").all_inner_texts()]
     assert verdicts == ["supported", "40 is not in the source"] and page.locator(".doubted").count() == 1
+
+
+def test_a_meetings_page_opens_with_its_minutes_and_an_item_unfolds_its_turns(minutes, negsum, visit, tmp_path):
+    (tmp_path / "a.txt").write_text(meetings.TEXT.replace("on day 3", HOSTILE))
+    negsum("explain", tmp_path / "a.txt", "--out", tmp_path / "a.html").ok()
+    page = visit(tmp_path / "a.html")
+    assert page.locator("h3").all_inner_texts() == ["Decisions", "Actions"] and page.locator("tr:visible").count() == 0
+    page.locator(".item summary").last.click()
+    (row,) = page.locator("tr:visible").all_inner_texts()
+    assert "11:59" in row and row.endswith("Boris: Um, I'll bring the map by Friday.")
+    page.locator(".transcript summary").click()
+    assert HOSTILE in page.inner_text(".transcript")
 
 
 def test_an_article_page_shows_scores_arcs_and_entities(trained_extractor, negsum, visit, tmp_path):

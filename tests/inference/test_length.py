@@ -80,3 +80,13 @@ def test_an_extract_keeps_to_the_budget_too(trained_extractor, label, grammatica
         result = summarizer(text, max_words=words, grammatical=grammatical)
         assert 0 < len(result.summary.split()) <= words
         assert all(" ".join(text[start:end].split()) in result.summary for start, end in result.spans)
+
+
+def test_a_long_inputs_summary_keeps_to_the_usual_budget_and_reaches_its_end(ready_models, monkeypatch):
+    summarizer = Summarizer.load("chat")
+    seq2seq.script(
+        summarizer._engine.model, monkeypatch, lambda source, _: [f"Part {source.split()[3]} {'a ' * 18}ends."]
+    )
+    summary = summarizer("".join(f"Anna: day {n:04} {'was fine ' * 20}\n" for n in range(200))).summary
+    days = [int(word) for word in summary.split() if word.isdecimal()]
+    assert 100 < len(summary.split()) <= 120 and days == sorted(days) and days[0] == 0 and days[-1] >= 100

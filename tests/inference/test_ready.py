@@ -39,13 +39,20 @@ def scripted(ready_models, monkeypatch):
         ("CLIENT 1: Hi\nDana (Customer Support): Hello", {}, "ticket"),
         ("user: Hi\nassistant: Hello", {}, "chat"),
         ("Agent Smith: Hi\nRepa: Hello", {}, "chat"),
+        (TEAM * 9, {"max_words": 50}, "meeting"),
+        (TEAM * 9, {"long_inputs": "parts"}, "chat"),
+        ("Customer: Hi\nAgent: Hello\n" * 200, {}, "ticket"),
+        ((CASES / "meeting_markers.txt").read_text(), {}, "meeting"),
+        ((CASES / "whisper_loop.srt").read_text(), {}, "meeting"),
+        ("Al: no (laughs)\nBo: I love you\nBo: I love you\nBo: I love you", {}, "chat"),
         (TEAM, {"kind": "article"}, "extract"),
         (TEAM, {"max_edus": 2}, "extract"),
         ("The bridge fell. Nobody was hurt.", {"max_words": 5}, "extract"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_the_default_follows_the_input(text, options, model):
-    assert model_for(text_record(text, 0), Options(**options)) == model
+    assert model_for(text_record(text, 0), Options(**options), lambda record: len(record.text) > 2000) == model
 
 
 def test_a_mixed_folder_is_answered_in_order(scripted, hub, negsum):

@@ -9,9 +9,11 @@ from typing import Any
 
 from fairseq_negsum.discourse.annotation import Span
 from fairseq_negsum.inference.checking.results import Check, CheckedSentence
-from fairseq_negsum.inference.engine import Explanation
+from fairseq_negsum.inference.engine import Explanation, Item
 from fairseq_negsum.inference.evidence import PartEvidence, Written
 from fairseq_negsum.inference.extractive import Extracted
+from fairseq_negsum.inference.minutes.engine import Minuted
+from fairseq_negsum.text.turns import Turn
 
 _LEAST_FALL = 1.0  # In nats. A sentence rests on a turn if it falls this far, and a third as far as it can.
 _LEVELS = 14
@@ -86,6 +88,27 @@ def _extract_view(extracted: Extracted) -> dict[str, Any]:
     ]
     entities = [{"name": text[slice(*chain[0])], "mentions": len(chain)} for chain in annotation.entities]
     return {"summary": extracted.summary, "extract": {"units": units, "arcs": list(_arcs(heads)), "entities": entities}}
+
+
+@explanation_view.register
+def _minutes_view(minuted: Minuted) -> dict[str, Any]:
+    turns = minuted.transcript.turns if minuted.transcript else ()
+
+    def said(item: Item) -> list[dict[str, Any]]:
+        """Each of its turns, with the words that count marked. An article has only those words."""
+        if minuted.transcript is None:
+            return [
+                {"number": None, "turn": Turn("", ""), "pieces": [(minuted.text[a:b], [0])]} for a, b in item.evidence
+            ]
+        spoken, spans, marks = (
+            minuted.transcript.spoken,
+            minuted.transcript.spans,
+            [(span, 0) for span in item.evidence],
+        )
+        return [{"number": n + 1, "turn": turns[n], "pieces": _pieces(spoken, spans[n], marks)} for n in item.turns]
+
+    sections = {name: [(item, said(item)) for item in own] for name, own in (minuted.summary.sections or {}).items()}
+    return {"summary": minuted.summary, "minutes": {"sections": sections, "turns": turns}}
 
 
 def _pieces(text: str, span: Span, marks: Sequence[tuple[Span, int]]) -> list[tuple[str, list[int]]]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from fairseq_negsum.base.devices import Hardware
+from fairseq_negsum.inference.checking.results import check_model
 from fairseq_negsum.inference.engine import Engine, Explanation, Summary
 from fairseq_negsum.inference.options import Options
 from fairseq_negsum.text.records import Record
@@ -15,12 +17,8 @@ if TYPE_CHECKING:
 
 class Checked:
     def __init__(self, engine: Engine, model: str | None, hardware: Hardware) -> None:
-        """Without `model`, a ready model checks its own summaries, and `chat` all others."""
         self.name, self.options, self.inputs_at_once = engine.name, engine.options, engine.inputs_at_once
-        self._engine, self._model, self._hardware = engine, model, hardware
-        self._checkers: dict[str | None, Checker] = {}
-        if model is not None:
-            self._checker(model)
+        self._engine, self._model, self._hardware = engine, check_model(model), hardware
 
     def summarize(self, records: Sequence[Record], options: Options) -> Iterable[Summary]:
         summaries = self._engine.summarize(records, options)
@@ -29,17 +27,14 @@ class Checked:
     def explain(self, record: Record, options: Options) -> Explanation:
         """With the check unasked, where that needs no other model."""
         found = self._engine.explain(record, options)
-        is_wanted = found.summary.writer is not None if options.check is None else options.check
+        is_wanted = found.writer == self._model if options.check is None else options.check
         return replace(found, summary=self._checked(record, found.summary)) if is_wanted else found
 
     def _checked(self, record: Record, summary: Summary) -> Summary:
-        return replace(
-            summary, check=self._checker(self._model or summary.writer)(record, summary.summary, summary.kind)
-        )
+        return replace(summary, check=self._checker(record, summary.summary, summary.kind))
 
-    def _checker(self, name: str | None) -> "Checker":
+    @cached_property
+    def _checker(self) -> "Checker":
         from fairseq_negsum.inference.checking.checker import Checker
 
-        if name not in self._checkers:
-            self._checkers[name] = Checker(name, self._hardware)
-        return self._checkers[name]
+        return Checker(self._model, self._hardware)

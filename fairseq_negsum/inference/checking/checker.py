@@ -8,7 +8,7 @@ from functools import cached_property
 
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import ModelError, NegsumError
-from fairseq_negsum.inference.checking.results import THRESHOLD, Check, CheckedSentence
+from fairseq_negsum.inference.checking.results import THRESHOLD, Check, CheckedSentence, check_model
 from fairseq_negsum.inference.checking.signals import Signals, Source
 from fairseq_negsum.inference.lines import Line, short_sentences
 from fairseq_negsum.inference.published import shared_model
@@ -29,16 +29,14 @@ class Weights:
         return (1 + math.tanh((self.bias + self.verdict * signals.verdict - doubt) / 2)) / 2
 
 
-WEIGHTS = {"chat": Weights(0.0, 0.6, 0.9, 3.0), "chat-small": Weights(2.0, 0.7, 1.0, 2.0)}
+WEIGHTS = {"chat": Weights(0.0, 0.6, 0.9, 3.0), "chat-small": Weights(0.5, 0.5, 1.4, 3.0)}
 _CLEAR = 3.0  # In nats.
 _NEGATION = re.compile(r"\b(?:no|not|never|none|nobody|nothing|neither|cannot|nope|nah)\b|n['’]t\b", re.IGNORECASE)
 
 
 class Checker:
     def __init__(self, name: str | None, hardware: Hardware) -> None:
-        self.name = name or "chat"
-        if self.name not in WEIGHTS:
-            raise NegsumError(f"{name!r} is not a model that checks. There are {', '.join(WEIGHTS)}")
+        self.name = check_model(name)
         self._hardware, self.weights = hardware, WEIGHTS[self.name]
 
     @cached_property

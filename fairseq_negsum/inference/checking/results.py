@@ -1,11 +1,18 @@
-"""What checking gives. Light, so that a summary can hold it."""
+"""What checking gives. Light, so that a summary and the command line can use it."""
 
 from dataclasses import dataclass
 
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.discourse.annotation import Span
 
 CHECK_MODELS = ("chat", "chat-small")
 THRESHOLD = 0.5
+
+
+def check_model(name: str | None) -> str:
+    if name not in (None, *CHECK_MODELS):
+        raise NegsumError(f"{name!r} is not a model that checks. There are {', '.join(CHECK_MODELS)}")
+    return name or CHECK_MODELS[0]
 
 
 @dataclass(frozen=True, kw_only=True)

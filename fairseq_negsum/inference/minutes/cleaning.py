@@ -7,13 +7,14 @@ from dataclasses import replace
 from fairseq_negsum.cues.detail_kinds import NUMBER_WORDS
 from fairseq_negsum.inference.lines import LONGEST, Line
 from fairseq_negsum.text.sentences import ends_a_sentence
+from fairseq_negsum.text.turns import Turn
 from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
 
 _NOISES = (
     r"(?:non)?vocalsound|disfmarker|gap|pause|comment|unk|inaudible|unintelligible|indistinct|cross-?talk|silence|"
     r"noise|music|applause|laugh(?:s|ter|ing)?|chuckles|cough(?:s|ing)?|sighs?|blank_audio|clears throat"
 )
-MARKER = re.compile(rf"[{{\[(<] ?(?:{_NOISES})[ \d:.]*[}}\])>]|[♪♫]", re.IGNORECASE)
+_MARKER = re.compile(rf"[{{\[(<] ?(?:{_NOISES})[ \d:.]*[}}\])>]|[♪♫]", re.IGNORECASE)
 # Not the mm of "5 mm", nor ER.
 _FILLER = re.compile(
     r"(?:, )?(?<![\w-])(?<!\d )(?:[Uu]h-huh|[Mm]m-hmm|[Uu]+h+m*|[Uu]m+|[Ee]rm?|[Mm]m+|[Hh]m+|[AaEe]h)(?![\w-]),?"
@@ -47,9 +48,13 @@ def cleaned(lines: Sequence[Line]) -> list[Line]:
     return kept
 
 
-def has_loop(lines: Sequence[Line]) -> bool:
-    keys = [(line.speaker, _words(line.text)) for line in lines]
-    return any(len(key[1]) > 2 and keys[n : n + _LOOP] == [key] * _LOOP for n, key in enumerate(keys))
+def is_raw(turns: Sequence[Turn]) -> bool:
+    """Is it what a transcriber or a recognizer left, with markers or a loop? A chat may have one "(laughs)"."""
+    markers = sum(len(_MARKER.findall(turn.text)) for turn in turns)
+    return markers >= _LOOP or any(
+        not turn.speaker and len(turn.text.split()) > 2 and list(turns[n : n + _LOOP]) == [turn] * _LOOP
+        for n, turn in enumerate(turns)
+    )
 
 
 def _is_answer(words: list[str]) -> bool:
@@ -61,7 +66,7 @@ def _words(text: str) -> list[str]:
 
 
 def _without_noise(text: str) -> str:
-    text = _SPELLED.sub(lambda letters: letters[0].replace("_", ""), _FILLER.sub(" ", MARKER.sub(" ", text)))
+    text = _SPELLED.sub(lambda letters: letters[0].replace("_", ""), _FILLER.sub(" ", _MARKER.sub(" ", text)))
     text = re.sub(r" (?=[,.?!](?: |$))", "", " ".join(text.split()))
     return re.sub(r",+(?=[,.?!])", "", text).lstrip(",.?! ")
 

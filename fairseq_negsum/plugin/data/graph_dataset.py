@@ -74,8 +74,8 @@ class GraphDataset(FairseqDataset):
 
 
 def _section_labels(example: Example) -> Tensor:
-    """(EDUs, sections). -1 where the corpus does not mark a section."""
-    labels = torch.full((len(example.graph.edu_spans), len(SECTIONS)), -1)
+    """(EDUs, sections). Where the corpus does not mark a section, -1 says that a line of the extract may be in it."""
+    labels = -_labels(len(example.graph.edu_spans), example.graph.oracle_edus).long()[:, None].repeat(1, len(SECTIONS))
     for name, chosen in example.sections.items():
         labels[:, SECTIONS.index(name)] = _labels(len(labels), np.array(chosen))
     return labels

@@ -1,0 +1,139 @@
+"""The decisions, actions and problems of a meeting."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from fairseq_negsum.inference.checking.passages import Passages
+from fairseq_negsum.inference.lines import Line
+from fairseq_negsum.inference.minutes import wording
+from fairseq_negsum.inference.minutes.chooser import Scores
+from fairseq_negsum.inference.minutes.tasks import Tasks
+from fairseq_negsum.inference.minutes.writer import LONGEST_QUOTE, Asked, Writer, quoted
+from fairseq_negsum.text.records import SECTIONS
+from fairseq_negsum.text.words import content_stems
+
+_THRESHOLDS = {"decisions": 0.08, "actions": 0.06, "problems": 0.25}
+_QUESTIONS = {
+    "decisions": ("What did they decide in the end?", "They decided"),
+    "actions": ("What will {name} do?", "{name} will"),
+    "problems": ("What is the problem?", "The problem is that"),
+}
+_MOST = {"decisions": 9, "actions": 10, "problems": 5}  # In an hour.
+_WORDS_AN_HOUR = 9000
+_WORDS_AROUND = 30
+_LEAST_SCORE = 0.65  # Above the checker's own bar, since a false item is worse than a missing one.
+_QUOTED_DECISION = 0.15  # No check stands behind a quote, so its line must be likelier.
+_MOST_AGAIN = 3  # Other chosen lines that say the same, as more evidence.
+_UNNAMED = "Someone"
+_FORM = set(content_stems("decided problem someone everyone"))
+
+
+@dataclass(frozen=True)
+class Point:
+    section: str
+    line: int
+    """The number of the line that was chosen."""
+    text: str
+    owner: str | None
+    evidence: list[Line]
+
+
+def chosen(scores: Scores, section: str) -> list[int]:
+    """Best first. The bar is low, since people mark only one of the many lines that say a thing."""
+    return sorted(np.flatnonzero(scores >= _THRESHOLDS[section]).tolist(), key=scores.__getitem__, reverse=True)
+
+
+def sections(lines: Sequence[Line], scores: Mapping[str, Scores], tasks: Tasks, writer: Writer) -> list[Point]:
+    """In the order of the meeting."""
+    likely = {name: chosen(scores[name], name) for name in SECTIONS}
+    hours = max(1.0, sum(len(line.text.split()) for line in lines) / _WORDS_AN_HOUR)
+    wanted = [
+        (name, number, owner)
+        for name in sorted(SECTIONS)  # Actions first, so that a task is not also listed as a decision.
+        for number, owner in islice(_candidates(lines, likely, name, tasks), round(_MOST[name] * hours))
+    ]
+    asked = [Asked(_read(lines, number), *_QUESTIONS[name], owner or _UNNAMED) for name, number, owner in wanted]
+    points: list[Point] = []
+    for (section, number, owner), own, draft in zip(wanted, asked, writer.answers(asked), strict=True):
+        line, around = lines[number], _around(lines, number)
+        told = [_gist(point.text, point.owner) for point in points if owner in (None, point.owner)]
+        text = "".join(draft[:1])
+        if text and (_is_among(_gist(text, owner), told) or wording.is_procedure(text)):
+            continue
+        if text and _keeps_to(text, owner, line, own.lines) and writer.supports(around, text, _LEAST_SCORE):
+            text = _without_start(text, _QUESTIONS["problems"][1])
+        elif _is_quotable(line, scores[section][number], section, owner) and not _is_among(
+            _gist(line.text, owner), told
+        ):
+            text = quoted(line)
+        else:
+            continue
+        gist = _gist(text, owner)
+        again = islice((lines[n] for n in likely[section] if len(gist & _gist(lines[n].text, owner)) > 1), _MOST_AGAIN)
+        evidence = sorted({line, *Passages(around).evidence(text), *again}, key=lambda line: line.span)
+        points.append(Point(section, number, text, owner, evidence))
+    return sorted(points, key=lambda point: point.line)
+
+
+def _candidates(
+    lines: Sequence[Line], likely: Mapping[str, list[int]], section: str, tasks: Tasks
+) -> Iterator[tuple[int, str | None]]:
+    """Lines with their owners. The extractor often takes a task for a decision."""
+    if section != "actions":
+        yield from ((number, None) for number in likely[section] if wording.may_be(section, lines[number].text))
+        return
+    mistaken = (number for number in likely["decisions"] if wording.bonus(section, lines[number].text) > 0)
+    for number in dict.fromkeys([*likely[section], *mistaken]):
+        yield from ((number, owner) for owner in tasks.owners(lines[number], lines[number + 1 : number + 3]))
+
+
+def _read(lines: Sequence[Line], number: int) -> Sequence[Line]:
+    """A line that stands by itself is read alone, since the model would mix its neighbours into it."""
+    if wording.stands_alone(lines[number].text):
+        return [lines[number]]
+    return [line for line in _around(lines, number) if line.span <= lines[number].span]
+
+
+def _around(lines: Sequence[Line], number: int) -> Sequence[Line]:
+    """With what it refers to, and its answer."""
+
+    def reach(step: int) -> int:
+        at, words = number, _WORDS_AROUND
+        while 0 <= at + step < len(lines) and (words := words - len(lines[at + step].text.split())) >= 0:
+            at += step
+        return at
+
+    return lines[reach(-1) : reach(1) + 1]
+
+
+def _keeps_to(text: str, owner: str | None, line: Line, read: Sequence[Line]) -> bool:
+    """Does it tell of this line, in no other words than were read? "They" are those who said "we"."""
+    gist, said = _gist(text, owner), _gist(line.text, owner)
+    known = {stem for own in read for stem in content_stems(f"{own.speaker} {own.text}")}
+    is_theirs = not text.startswith("They") or re.search(r"\b(?:we|let's)\b", line.text, re.IGNORECASE)
+    return bool(is_theirs) and gist <= known and 2 * len(gist & said) >= max(1, min(len(gist), len(said)))
+
+
+def _is_quotable(line: Line, score: float, section: str, owner: str | None) -> bool:
+    """A short line that says itself what it is. An action must still name its owner."""
+    is_plain = wording.bonus(section, line.text) > 0 and len(line.text.split()) <= LONGEST_QUOTE
+    has_owner = section != "actions" or (owner is not None and owner in quoted(line))
+    is_whole = len(content_stems(line.text)) > 1 and not re.search(r"\b(?:the|a|and|but|gonna)\W*$", line.text)
+    return is_plain and has_owner and is_whole and (section != "decisions" or score >= _QUOTED_DECISION)
+
+
+def _without_start(text: str, start: str) -> str:
+    rest = text.removeprefix(f"{start} ")
+    return text if rest == text else rest[0].upper() + rest[1:]
+
+
+def _gist(text: str, owner: str | None) -> set[str]:
+    return set(content_stems(text)) - set(content_stems(owner or "")) - _FORM
+
+
+def _is_among(gist: set[str], others: Sequence[set[str]]) -> bool:
+    return any(4 * len(gist & other) >= 3 * max(len(gist), 1) for other in others)
