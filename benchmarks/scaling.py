@@ -1,6 +1,8 @@
 """Processor time and peak memory of whole commands, on an input and on one ten times its size.
 
 usage: python benchmarks/scaling.py SAMSUM_FOLDER ARTICLES [CASE...]
+
+The case `minutes` needs qmsum/ beside SAMSUM_FOLDER.
 """
 
 import json
@@ -37,6 +39,10 @@ def main(samsum: Path, articles: str, chosen: list[str]) -> None:
     def first(words: list[str], count: int) -> str:
         return "".join(islice(cycle(words), count))
 
+    def meetings() -> list[str]:
+        texts = (record.text for record in read_records(str(samsum.parent / "qmsum/valid.jsonl")))
+        return re.findall(r"\S+\s*", "\n".join(texts))
+
     def one_sentence(words: int) -> str:
         return " ".join(re.findall("[a-z]+", first(written, words).lower()))
 
@@ -51,6 +57,8 @@ def main(samsum: Path, articles: str, chosen: list[str]) -> None:
         "article": ("summarize FILE --model extract", ".txt", 20_000, lambda n: first(written, n)),
         "dialogue": ("negatives FILE --cue noun-drop", ".txt", 5_000, lambda n: first(spoken, n)),
         "transcript": ("summarize FILE --model extract", ".txt", 5_000, lambda n: first(spoken, n)),
+        "minutes": ("summarize FILE --model meeting", ".txt", 20_000, lambda n: first(meetings(), n)),
+        "check": ("check FILE --summary Prices.", ".txt", 20_000, lambda n: first(written, n)),
         "sentence": ("summarize FILE --model extract", ".txt", 2_000, one_sentence),
     }
     for name in chosen or cases:

@@ -12,6 +12,8 @@ COMPARISONS = {
     "training": training.compare,
     "decoding": decoding.compare,
     "chat": chat.compare,
+    "check": chat.compare_check,
+    "minutes": chat.compare_minutes,
     "rouge": scoring.compare_rouge,
     "start-up": scoring.compare_start_up,
     "oracle": scoring.compare_oracle,
@@ -21,7 +23,7 @@ COMPARISONS = {
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-parser.add_argument("data", type=Path, help="a folder with samsum/ and cnn/, as for the tests")
+parser.add_argument("data", type=Path, help="a folder with samsum/, cnn/ and qmsum/, as for the tests")
 parser.add_argument("--checkpoint", type=Path, help="for decoding: a BART-base that was trained on SAMSum")
 parser.add_argument("--only", nargs="+", choices=COMPARISONS, default=list(COMPARISONS))
 parser.add_argument("--threads", type=int, default=os.cpu_count())
@@ -30,7 +32,7 @@ parser.add_argument("--work", type=Path, help="keeps prepared data for the next 
 args = parser.parse_args()
 if "decoding" in args.only and not (args.checkpoint and args.checkpoint.is_file()):
     parser.error("decoding needs --checkpoint, such as the none/model.pt of run/cues.sh")
-for corpus in ("samsum", "cnn"):
+for corpus in ("samsum", "cnn", *["qmsum"] * ("minutes" in args.only)):
     if not (args.data / corpus).is_dir():
         parser.error(f"{args.data / corpus}: there is no such folder")
 with tempfile.TemporaryDirectory() as temporary:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from fairseq_negsum.text.porter import stem
 
 WORD = re.compile(r"[^\W_]+")
+_NEGATION = re.compile(r"\b(?:no|not|never|none|nobody|nothing|neither|cannot|nope|nah)\b|n['’]t\b", re.IGNORECASE)
 
 FUNCTION_WORDS = frozenset(
     re.findall(
@@ -34,3 +35,7 @@ def count_words(text: str) -> int:
 def content_stems(text: str) -> list[str]:
     words = (word for word in WORD.findall(text.lower()) if word not in FUNCTION_WORDS)
     return [stem(word if word.endswith("ss") else word.removesuffix("s")) for word in words]
+
+
+def is_negated(text: str) -> bool:
+    return _NEGATION.search(text) is not None

@@ -31,7 +31,7 @@ def said(text):
         ("A: Um, so we we go to th the L_C_D_ , uh , {vocalsound} screen [inaudible] .", ["We go to the LCD screen."]),
         ("A: It is 5 mm in the ER, in twenty twenty, with option b because it fits.", None),
         ("A: Mm-hmm.\nB: Do we cut it?\nA: Yeah.\nB: Okay.\nA: No.", ["Do we cut it?", "Yeah.", "No."]),
-        ("A: The price\nA: goes up.\nB: and sales", ["The price goes up.", "And sales"]),
+        ("A: The price\nA: goes up.\nB: and sales", ["The price goes up.", "Sales"]),
         ("A: Aye.\nB: Aye.\nC: Aye.\nC: Aye.", ["Aye."] * 3),
         ("A: It works. " + "Like me. Follow me. " * 3 + "It ships.", ["It works.", "It ships."]),
         ("A: " + "thanks for the ride " * 9 + "home", ["Thanks for the ride home"]),
@@ -68,6 +68,7 @@ def test_cleaning_adds_no_word(pieces):
         ("It will rain on Will's car.", []),
         ("The marketing expert watches trends.", ["Marketing"]),
         ("Nathan, I'd like you to draw it.", ["Nathan"]),
+        ("I will not do it.", []),
         ("Everyone has to sign.", ["Everyone"]),
         ("You're going to draw it.", [None]),
     ],
@@ -78,6 +79,7 @@ def test_a_tasks_owner(text, owners):
         Line(1, "Dr. Rao (guest)", "Sure.", (0, 0)),
     )
     assert tasks.owners(Line(0, "Ann Lee", text, (0, 0)), [answer]) == owners
+    assert tasks.owners(Line(0, "Ann Lee", text, (0, 0)), [Line(1, "Will", "Sorry, I can't.", (0, 0))]) == []
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """From the signals to scores, verdicts and reasons. docs/results.md says how the weights were chosen."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +13,7 @@ from fairseq_negsum.inference.lines import Line, short_sentences
 from fairseq_negsum.inference.published import shared_model
 from fairseq_negsum.inference.seq2seq.fast import Fast
 from fairseq_negsum.text.records import Kind, Record
-from fairseq_negsum.text.words import WORD
+from fairseq_negsum.text.words import WORD, is_negated
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,6 @@ class Weights:
 
 WEIGHTS = {"chat": Weights(0.0, 0.6, 0.9, 3.0), "chat-small": Weights(0.5, 0.5, 1.4, 3.0)}
 _CLEAR = 3.0  # In nats.
-_NEGATION = re.compile(r"\b(?:no|not|never|none|nobody|nothing|neither|cannot|nope|nah)\b|n['’]t\b", re.IGNORECASE)
 
 
 class Checker:
@@ -70,7 +68,7 @@ class Checker:
 def _reason(text: str, signals: Signals, evidence: Sequence[Line]) -> str:
     if missing := list(dict.fromkeys(signals.missing))[:3]:
         return f"{' and '.join(missing)} {'are' if missing[1:] else 'is'} not in the source"
-    differs = evidence and bool(_NEGATION.search(text)) != any(_NEGATION.search(line.text) for line in evidence)
+    differs = evidence and is_negated(text) != any(is_negated(line.text) for line in evidence)
     if differs and signals.denial >= _CLEAR:
         return "a negation may be lost or added"
     if signals.swap >= _CLEAR:

@@ -14,7 +14,7 @@ from fairseq_negsum.inference.minutes.chooser import Scores
 from fairseq_negsum.inference.minutes.tasks import Tasks
 from fairseq_negsum.inference.minutes.writer import LONGEST_QUOTE, Asked, Writer, quoted
 from fairseq_negsum.text.records import SECTIONS
-from fairseq_negsum.text.words import content_stems
+from fairseq_negsum.text.words import content_stems, is_negated
 
 _THRESHOLDS = {"decisions": 0.08, "actions": 0.06, "problems": 0.25}
 _QUESTIONS = {
@@ -22,7 +22,8 @@ _QUESTIONS = {
     "actions": ("What will {name} do?", "{name} will"),
     "problems": ("What is the problem?", "The problem is that"),
 }
-_MOST = {"decisions": 9, "actions": 10, "problems": 5}  # In an hour.
+_MOST = {"decisions": 9, "actions": 10, "problems": 5}  # In an hour, unless more lines are sure.
+_SURE = 0.4
 _WORDS_AN_HOUR = 9000
 _WORDS_AROUND = 30
 _LEAST_SCORE = 0.65  # Above the checker's own bar, since a false item is worse than a missing one.
@@ -51,24 +52,22 @@ def sections(lines: Sequence[Line], scores: Mapping[str, Scores], tasks: Tasks, 
     """In the order of the meeting."""
     likely = {name: chosen(scores[name], name) for name in SECTIONS}
     hours = max(1.0, sum(len(line.text.split()) for line in lines) / _WORDS_AN_HOUR)
+    most = {name: max(round(_MOST[name] * hours), int((scores[name] >= _SURE).sum())) for name in SECTIONS}
     wanted = [
         (name, number, owner)
         for name in sorted(SECTIONS)  # Actions first, so that a task is not also listed as a decision.
-        for number, owner in islice(_candidates(lines, likely, name, tasks), round(_MOST[name] * hours))
+        for number, owner in islice(_candidates(lines, likely, name, tasks), most[name])
     ]
     asked = [Asked(_read(lines, number), *_QUESTIONS[name], owner or _UNNAMED) for name, number, owner in wanted]
     points: list[Point] = []
     for (section, number, owner), own, draft in zip(wanted, asked, writer.answers(asked), strict=True):
         line, around = lines[number], _around(lines, number)
-        told = [_gist(point.text, point.owner) for point in points if owner in (None, point.owner)]
         text = "".join(draft[:1])
-        if text and (_is_among(_gist(text, owner), told) or wording.is_procedure(text)):
+        if text and (_is_told(text, owner, points) or wording.is_procedure(text)):
             continue
         if text and _keeps_to(text, owner, line, own.lines) and writer.supports(around, text, _LEAST_SCORE):
             text = _without_start(text, _QUESTIONS["problems"][1])
-        elif _is_quotable(line, scores[section][number], section, owner) and not _is_among(
-            _gist(line.text, owner), told
-        ):
+        elif _is_quotable(line, scores[section][number], section, owner) and not _is_told(line.text, owner, points):
             text = quoted(line)
         else:
             continue
@@ -135,5 +134,8 @@ def _gist(text: str, owner: str | None) -> set[str]:
     return set(content_stems(text)) - set(content_stems(owner or "")) - _FORM
 
 
-def _is_among(gist: set[str], others: Sequence[set[str]]) -> bool:
-    return any(4 * len(gist & other) >= 3 * max(len(gist), 1) for other in others)
+def _is_told(text: str, owner: str | None, points: Sequence[Point]) -> bool:
+    """A decision that is turned round later is another one, and so is the same task for somebody else."""
+    gist = _gist(text, owner)
+    alike = (p for p in points if owner in (None, p.owner) and is_negated(p.text) == is_negated(text))
+    return any(4 * len(gist & _gist(point.text, point.owner)) >= 3 * max(len(gist), 1) for point in alike)

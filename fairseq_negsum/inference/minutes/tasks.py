@@ -12,7 +12,7 @@ _EVERYONE = "Everyone"
 _NO_NAMES = set(WORD.findall("yes now next first also again sorry good great fine sure anyway someone somebody nobody"))
 _OWN = re.compile(
     r"\bI(?:['’]ll| will| can| own| need to| have to|(?:['’]m| am) (?:going to|gonna|happy to))(?![\w'’])"
-    r"(?! (?:see|let you|leave (?:it|that) to))|\b[Ll]et me\b|\bwith me\b"
+    r"(?! (?:not|never|see|let you|leave (?:it|that) to))|\b[Ll]et me\b|\bwith me\b"
 )
 _ALL = re.compile(
     r"\b(?:every(?:one|body),? (?:has to|will|should|needs|please|is to)|(?:all|each) of (?:you|us)|"
@@ -29,6 +29,10 @@ _ADDRESSED = re.compile(r"([A-Z][a-z]+)(?<!ly), (?=you|I['’]d like you|can you
 _REQUEST = re.compile(r"\b(?:(?:can|could|would|will) you|please|like you to)\b", re.IGNORECASE)
 _ACCEPTS = re.compile(
     r"(?:yes|yeah|yep|sure|ok|okay|fine|will do|on it|no problem|of course|I will|I can|I['’]ll)\b", re.I
+)
+_REFUSES = re.compile(
+    r"no\b(?! (?:problem|worries))|nope|(?:sorry, )?I (?:can['’]t|cannot|won['’]t)|(?:please )?don['’]t\b(?! worry)",
+    re.I,
 )
 _ABSENT = re.compile(r"\b([A-Z][a-z]+(?: [A-Z][a-z]+)?) (?:will|is going to|is to|has to|needs to)\b")
 # Around a name that is a subject or is addressed, and not one that is told or sent something.
@@ -54,7 +58,10 @@ class Tasks:
             self._names[speaker] = re.compile(rf"{_BEFORE}{name}(?!['’]s)|(?<!\w){name}{_AFTER}")
 
     def owners(self, line: Line, following: Sequence[Line]) -> list[str | None]:
-        """None stands for somebody who is addressed, but not by name. A line that is for nobody gives no task."""
+        """None stands for somebody who is addressed, but not by name. What is refused, or for nobody, is no task."""
+        answer = next((other for other in following if other.speaker != line.speaker), None)
+        if answer and _REFUSES.match(answer.text):
+            return []
         named = [name for name, pattern in self._names.items() if name != line.speaker and pattern.search(line.text)]
         if _OWN.search(line.text) and line.speaker:
             named.insert(0, line.speaker)
@@ -65,7 +72,6 @@ class Tasks:
             return [absent[1]]
         if _ALL.search(line.text):
             return [_EVERYONE]
-        answer = next((other for other in following if other.speaker != line.speaker), None)
         if answer and _REQUEST.search(line.text) and _ACCEPTS.match(answer.text):
             return [short_name(answer.speaker)]
         return [None] if not line.text.endswith("?") and (_YOU.search(line.text) or _REQUEST.search(line.text)) else []

@@ -22,7 +22,7 @@ _VAGUE = FUNCTION_WORDS | frozenset(
         questions fact something anything everything people person case example moment end top bottom rest same next
         last first second whole good new different little big huge more most many few problem problems issue issues
         part number amount sense reason course guy guys member members chair mr speaker thanks right meeting honourable
-        hon day days week weeks year years minute minutes today terms side"""
+        hon day days week weeks year years minute minutes today terms side much hour hours instance percent cent per"""
     )
 )
 _LONGEST = 3
@@ -45,13 +45,15 @@ class Topics:
                     self._definite[key] += is_definite
 
     def take(self, stretch: range, count: int) -> list[str]:
-        """Its most recurring ones, but none that is much like one taken before."""
+        """Its most recurring ones, which share no word, and are not much like one taken before."""
         weights, taken = defaultdict[Key, float](float), list[str]()
+        before = set(self._used)
         for number, key, weight in self._said:
             if number in stretch and self._forms[key].total() > 1:
                 weights[key] += weight * (_PHRASE_BONUS if len(key) > 1 else 1)
         for key in sorted(weights, key=weights.__getitem__, reverse=True):
-            if len(taken) < count and 2 * len(self._used.intersection(key)) <= len(key):
+            shared = self._used.intersection(key)
+            if len(taken) < count and shared <= before and 2 * len(shared) <= len(key):
                 self._used.update(key)
                 phrase, forms = self._forms[key].most_common(1)[0][0], self._forms[key].total()
                 taken.append("the " * (self._definite[key] > (0 if phrase.islower() else forms / 3)) + phrase)
