@@ -22,7 +22,7 @@ class Item:
     turns: tuple[int, ...]
     """The numbers of those turns, from 0."""
     times: tuple[str, ...]
-    """Theirs, where the file has them."""
+    """When its evidence was said, where the file has times."""
 
     @property
     def place(self) -> str:

@@ -35,5 +35,9 @@ class Transcript:
     def turn_at(self, offset: int) -> int:
         return bisect(self.spans, offset, key=itemgetter(0)) - 1
 
+    def time_at(self, offset: int) -> str | None:
+        turn, (_, end) = self.turns[number := self.turn_at(offset)], self.spans[number]
+        return turn.time_at(len(turn.text) - (end - offset))
+
     def turns_in(self, span: Span) -> range:
         return range(self.turn_at(span[0]), self.turn_at(span[1] - 1) + 1)

@@ -165,13 +165,17 @@ def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields)
 def _turn(message: Row, fields: Fields, texts: Sequence[str]) -> Turn:
     speaker = message.id(field_names(fields.speaker, (*SPEAKER_FIELDS, *AUTHOR_FIELDS)))
     text = message.text(message.require(texts, "--text-field"))
-    return Turn(fold_spaces(speaker or ""), fold_spaces(text), _time(message.id(TIME_FIELDS)))
+    return Turn(
+        fold_spaces(speaker or ""), fold_spaces(text), _time(message.fields.get(message.find(TIME_FIELDS) or ""))
+    )
 
 
-def _time(value: str | None) -> str | None:
-    """A small number counts the seconds of a recording."""
-    is_seconds = value is not None and re.fullmatch(r"\d{1,5}(?:\.\d+)?", value)
-    return str(timedelta(seconds=int(float(value)))) if value and is_seconds else value and fold_spaces(value)[:40]
+def _time(value: object) -> str | None:
+    """A recognizer writes seconds with a fraction. A whole number may be in any unit, and stays as it is."""
+    text = fold_spaces(str(value[0] if isinstance(value, list) and value else value))
+    if re.fullmatch(r"0|\d{1,5}\.\d+", text):
+        return str(timedelta(seconds=int(float(text))))
+    return text[:40].encode(errors="replace").decode() if any(map(str.isdecimal, text)) else None
 
 
 def read_dialogues(

@@ -40,14 +40,14 @@ def _timed(lines: Iterable[str]) -> Iterator[Turn]:
 
 
 def _without_stamp(line: str) -> str:
-    if heading := _HEADING.match(line[:200]):
-        return f"{heading[1] or heading[2]}:"
+    if (heading := _HEADING.match(line[:200])) and parse_turn(label := f"{heading[1] or heading[2]}:").speaker:
+        return label
     stamp = _STAMP.match(line)
     if stamp and parse_turn(rest := _ZOOM_CHAT.sub(r"\1:", line[stamp.end() :])).speaker:
         return rest
     if stamp and stamp.end() == len(line) and stamp[0].lstrip()[0] in "[(":
         return ""
-    return _STAMP_IN_LABEL.sub(r"\1:", line)
+    return bare if parse_turn(bare := _STAMP_IN_LABEL.sub(r"\1:", line)).speaker else line
 
 
 def _split_line(line: str) -> list[str]:

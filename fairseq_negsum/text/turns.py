@@ -1,8 +1,9 @@
 """Turns, and their `Name: text` form."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 
 _LABEL = re.compile(r"(?P<speaker>[^:]{1,60}):")
 # The colon of a time (10:30), of an address (https://, mailto:a, example.org:80, C:\) or of a smiley ends no label.
@@ -20,6 +21,11 @@ class Turn:
     text: str
     time: str | None = field(default=None, compare=False, repr=False)
     """When it starts, as its file spells that."""
+    cues: tuple[tuple[int, str], ...] = field(default=(), compare=False, repr=False)
+    """Where in its text each later caption starts, and when."""
+
+    def time_at(self, offset: int) -> str | None:
+        return next((time for start, time in reversed(self.cues) if start <= offset), self.time)
 
     def __str__(self) -> str:
         return f"{self.speaker}: {self.text}".rstrip() if self.speaker else self.text
@@ -50,13 +56,20 @@ def parse_turns(lines: Iterable[str]) -> tuple[Turn, ...]:
 
 def join_turns(pieces: Iterable[Turn]) -> tuple[Turn, ...]:
     """A piece with no label continues the labelled turn before it. Blank ones count for nothing."""
-    turns: list[tuple[Turn, list[str]]] = []
+    turns: list[list[Turn]] = []
     for turn in pieces:
         if turn.speaker or (turn.text and not (turns and turns[-1][0].speaker)):
-            turns.append((turn, [turn.text]))
+            turns.append([turn])
         elif turn.text:
-            turns[-1][1].append(turn.text)
-    return tuple(replace(first, text=" ".join(parts).strip()) for first, parts in turns)
+            turns[-1].append(turn)
+    return tuple(_joined(own) if own[1:] else own[0] for own in turns)
+
+
+def _joined(pieces: Sequence[Turn]) -> Turn:
+    said = [piece for piece in pieces if piece.text]
+    starts = accumulate((len(piece.text) + 1 for piece in said), initial=0)
+    cues = tuple((start, piece.time) for start, piece in zip(starts, said, strict=False) if piece.time)
+    return replace(pieces[0], text=" ".join(piece.text for piece in said), cues=cues)
 
 
 def source_text(turns: Iterable[Turn]) -> str:

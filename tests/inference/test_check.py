@@ -138,12 +138,15 @@ def test_summarize_and_score_give_the_checks_figures(judge, negsum, tmp_path, mo
         ),
         ("Al: at 20:00 on Fri, 12k or twenty five", "Al pays 12,000 or 25 on Friday at 8.", ""),
         ("Al: 7:55, the third of Sept", "However, Al comes at 7:15 on 3 September or Monday.", "7:15 Monday"),
-        ("Zoë: it costs 4.5 million", "Paula is told by Zoe that it costs 4.2 million.", "Paula 4.2"),
+        ("Zoë: it costs 4.5 million", "Paula is told by Zoe that it costs 4.2 million.", "Paula 4.2 million"),
+        ("Al: 18:20, 8:30 pm, 2024-03-05", "Al comes at 6:20 pm or 20:30 on 5 March.", ""),
+        ("Al: 25, 200, 2.50, $1.5 million", "It is twenty-five, two hundred, 2.5 or $1,500,000.", ""),
+        ("Martin: Michael is in Italy", "Martha sees Michelle, an Italian.", "Martha Michelle"),
         ("Al: Katey is in America", "Everyone knows that Kate is American.", ""),
     ],
 )
 def test_details_that_the_source_lacks(source, sentence, missing):
-    assert [sentence[start:end] for start, end in Details(source).missing(sentence)] == missing.split()
+    assert " ".join(sentence[start:end] for start, end in Details(source).missing(sentence)) == missing
 
 
 @pytest.mark.parametrize(
@@ -154,6 +157,8 @@ def test_details_that_the_source_lacks(source, sentence, missing):
         ("Ann asks Bob.", "He will come.", None),
         ("Ann's brother is ill.", "He is in bed.", None),
         ("Ann misses her old coach.", "He moved.", None),
+        ("Ann waits for the nurse.", "She is late.", None),
+        ("Ann's mentor called.", "She is angry.", None),
         ("Annie is ill.", "She stays.", None),
     ],
 )
@@ -162,7 +167,24 @@ def test_a_pronoun_is_judged_as_the_name_it_stands_for(before, sentence, claim):
 
 
 @given(
-    st.lists(st.sampled_from(["Al: ", "\n", "\n\n", "it 's ", "No . ", "p.m. on ", "a" * 300, " ", "é? ", "\t"])),
+    st.lists(
+        st.sampled_from(
+            [
+                "Al: ",
+                "\n",
+                "\n\n",
+                "it 's ",
+                "No . ",
+                "p.m. on ",
+                "a" * 300,
+                " ",
+                "é? ",
+                "\t",
+                "a b c d e f g  10:30",
+                "(1:00):",
+            ]
+        )
+    ),
     st.booleans(),
 )
 def test_lines_hold_all_that_is_said_at_its_place(pieces, is_dialogue):

@@ -13,6 +13,7 @@ from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.inference.lines import Line, source_lines
 from fairseq_negsum.inference.minutes.chooser import Chooser
 from fairseq_negsum.inference.minutes.cleaning import cleaned
+from fairseq_negsum.inference.minutes.sections import chosen
 from fairseq_negsum.inference.minutes.tasks import Tasks
 from fairseq_negsum.inference.model_folder import BUNDLED_FOR_MEETINGS
 from fairseq_negsum.readers.records import messages_record, text_record
@@ -30,6 +31,8 @@ def said(text):
     [
         ("A: Um, so we we go to th the L_C_D_ , uh , {vocalsound} screen [inaudible] .", ["We go to the LCD screen."]),
         ("A: It is 5 mm in the ER, in twenty twenty, with option b because it fits.", None),
+        ("A: So far the PR process, the ad adds and five mm are one one two for Plan A, a cheaper one.", None),
+        ("A: Who can send it?\nB: I'll do it.\nA: No. No. No.", ["Who can send it?", "I'll do it.", "No."]),
         ("A: Mm-hmm.\nB: Do we cut it?\nA: Yeah.\nB: Okay.\nA: No.", ["Do we cut it?", "Yeah.", "No."]),
         ("A: The price\nA: goes up.\nB: and sales", ["The price goes up.", "Sales"]),
         ("A: Aye.\nB: Aye.\nC: Aye.\nC: Aye.", ["Aye."] * 3),
@@ -68,6 +71,10 @@ def test_cleaning_adds_no_word(pieces):
         ("It will rain on Will's car.", []),
         ("The marketing expert watches trends.", ["Marketing"]),
         ("Nathan, I'd like you to draw it.", ["Nathan"]),
+        ("Thanks, Will, I'll book it.", ["Ann Lee"]),
+        ("Will, I'll send it, and Rao will pay.", ["Ann Lee", "Dr Rao"]),
+        ("Who can send it?", ["Dr Rao"]),
+        ("Will won't write it. Shipping will be late. We will not ship.", []),
         ("I will not do it.", []),
         ("Everyone has to sign.", ["Everyone"]),
         ("You're going to draw it.", [None]),
@@ -79,12 +86,40 @@ def test_a_tasks_owner(text, owners):
         Line(1, "Dr. Rao (guest)", "Sure.", (0, 0)),
     )
     assert tasks.owners(Line(0, "Ann Lee", text, (0, 0)), [answer]) == owners
-    assert tasks.owners(Line(0, "Ann Lee", text, (0, 0)), [Line(1, "Will", "Sorry, I can't.", (0, 0))]) == []
+
+
+@pytest.mark.parametrize(
+    ("speaker", "text", "answer", "owners"),
+    [
+        ("Al", "Bo, please send it.", "Sorry, I can't.", []),
+        ("Al", "I'll send it.", "No, don't.", []),
+        ("Al", "I'll send it.", "No rush.", ["Al"]),
+        ("", "I'll send it.", "I can't wait.", [None]),
+    ],
+)
+def test_a_task_that_is_turned_down_is_none(speaker, text, answer, owners):
+    assert Tasks(["Al", "Bo"]).owners(Line(0, speaker, text, (0, 0)), [Line(1, "Bo", answer, (0, 0))]) == owners
+
+
+def test_a_changed_decision_is_another_with_the_time_of_its_own_caption(minutes):
+    minutes.clear()
+    cues = ("<v Anna>We decide on a tent price of 25 euros.", "Oh.", "We decide on a tent price of 30 euros.")
+    text = "WEBVTT" + "".join(f"\n\n{n}0:00.000 --> {n}0:05.000\n{cue}" for n, cue in enumerate(cues))
+    result = Summarizer.load("meeting")(text)
+    assert [(item.text[-10:], item.times) for item in result.sections["decisions"]] == [
+        ('25 euros."', ("00:00",)),
+        ('30 euros."', ("20:00",)),
+    ]
+    assert "30 euros" in result.summary
 
 
 @pytest.mark.parametrize(
     ("text", "times"),
     [
+        (
+            [{"speaker": "Al", "text": "Hi", "start": time} for time in (65000, [4.5, 6], float("nan"))],
+            ["65000", "0:00:04", None],
+        ),
         ("[10:01] Al: Hi\nBo (10:02:30): Yo\nAl: Hm\n[9:15 pm]\nBo: Ok", ["10:01", "10:02:30", None, "9:15 pm"]),
         ("1/2/24, 10:01 - Al: Hi\n[1/2/24, 10:02:03] Bo: Yo", ["1/2/24, 10:01", "1/2/24, 10:02:03"]),
         ("WEBVTT\n\n00:01.500 --> 00:03.000\n<v Al>Hi\n\n01:00:04.000 --> 01:00:05.000\nBo: Yo", ["00:01", "01:00:04"]),
@@ -134,5 +169,7 @@ def test_the_overview_keeps_to_its_budget_and_to_what_was_said(minutes):
 def test_the_bundled_extractor_finds_the_task_and_the_decision(hub):
     hub("sentence-transformers/all-MiniLM-L6-v2")
     lines = cleaned(source_lines(text_record((CASES / "meeting_markers.txt").read_text(), 0), "dialogue"))
-    scores = Chooser(BUNDLED_FOR_MEETINGS, Hardware())(lines)
-    assert np.argmax(scores["actions"]) == np.argmax(scores["decisions"]) == 2
+    chooser = Chooser(BUNDLED_FOR_MEETINGS, Hardware())
+    assert np.argmax(chooser(lines)["actions"]) == np.argmax(chooser(lines)["decisions"]) == 2
+    late = [*lines * 3, Line(9, "Ana", "We decided to set the retail price at 30 euros.", (0, 0))]
+    assert 9 in chosen(chooser(late)["decisions"], "decisions")

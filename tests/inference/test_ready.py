@@ -44,7 +44,7 @@ def scripted(ready_models, monkeypatch):
         ("Customer: Hi\nAgent: Hello\n" * 200, {}, "ticket"),
         ((CASES / "meeting_markers.txt").read_text(), {}, "meeting"),
         ((CASES / "whisper_loop.srt").read_text(), {}, "meeting"),
-        ("Al: no (laughs)\nBo: I love you\nBo: I love you\nBo: I love you", {}, "chat"),
+        ("Al: ♪♫♪ (laughs) (sighs) (laughs)\nBo: I love you\nBo: I love you\nBo: I love you", {}, "chat"),
         (TEAM, {"kind": "article"}, "extract"),
         (TEAM, {"max_edus": 2}, "extract"),
         ("The bridge fell. Nobody was hurt.", {"max_words": 5}, "extract"),

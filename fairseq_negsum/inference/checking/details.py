@@ -1,8 +1,8 @@
 """The names, numbers and dates of a sentence that its source lacks. By spelling, so it needs no model."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 
 from anyascii import anyascii
 
@@ -18,12 +18,18 @@ _LOOSE = {word: str(number) for number, word in enumerate(_ORDINALS.split(), 1)}
     "zero": "0", "one": "1", "once": "1", "twice": "2", "both": "2", "couple": "2", "pair": "2", "double": "2",
     "dozen": "12", "noon": "12", "midnight": "12", "quarter": "15", "half": "30", "hundred": "100", "thousand": "1000",
 }  # fmt: skip
-_FACTORS = {"hundred": 100, "k": 1000, "thousand": 1000, "grand": 1000}
+_FACTORS = {"hundred": 100, "k": 10**3, "thousand": 10**3, "grand": 10**3, "million": 10**6, "billion": 10**9}
 _ITEM = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)|\d+|[^\W\d_]+")
-_DETAIL = re.compile(r"\d+(?:[:.,]\d+)*|[^\W\d_]+")
+_FIGURE = re.compile(
+    rf"(?P<number>\d+(?:[:.,]\d+)*|\b(?:{'|'.join(_COUNTS)})\b(?:(?<=ty)[- ](?:one|{'|'.join(list(_COUNTS)[:8])})\b)?)"
+    rf"(?: ?(?P<factor>{'|'.join(_FACTORS)})\b)?",
+    re.IGNORECASE,
+)
+_DETAIL = re.compile(rf"{_FIGURE.pattern}|[^\W\d_]+", re.IGNORECASE)
+_CLOCK = re.compile(r"(?<!\d)(\d\d?)(?:[:.]?\d\d(?!\d)|(?:[:.]\d\d)? ?p\.?m\b)", re.IGNORECASE)
+_DATE = re.compile(r"(?<!\d)\d{1,4}[./-]\d\d?(?:[./-]\d{1,4})?")
 _AFTER_A_NAME = re.compile(r"['’]s\b| (?:is|was|has|had|will|won't|can|should|and [A-Z]|\w+(?:s|ed)\b)")
 _NO_NAME = re.compile(r"(?:ing|ly|one|body|ed)$|^(?:no|now|next|later|last|yes|nothing|people|today|tomorrow|tonight)$")
-_ALIKE = 4  # So many first letters make Kate of Katey, and American of America.
 
 
 def items(text: str) -> list[str]:
@@ -35,26 +41,41 @@ def items(text: str) -> list[str]:
 class Details:
     def __init__(self, source: str) -> None:
         said = items(source)
-        self._known = {*said, *(item[:_ALIKE] for item in said if item.isalpha()), *_other_spellings(said), "0"}
+        self._known, self._words = {*said, *_other_spellings(source, said), "0"}, defaultdict[str, list[str]](list)
+        for word in self._known - FUNCTION_WORDS:
+            self._words[word[:3]].append(word)
 
     def missing(self, sentence: str) -> list[Span]:
-        return [match.span() for match in _DETAIL.finditer(sentence) if _is_detail(match) and not self._has(match[0])]
+        return [match.span() for match in _DETAIL.finditer(sentence) if _is_detail(match) and not self._has(match)]
 
-    def _has(self, detail: str) -> bool:
-        """A source may shorten Friday to Fri, and Thomas to Thom."""
+    def _has(self, detail: re.Match[str]) -> bool:
+        if detail["number"]:
+            return _value(detail) in self._known or self._known.issuperset(items(detail["number"]))
         return all(
-            item in self._known if item.isdecimal() else item[:_ALIKE] in self._known or _is_short(item, self._known)
-            for item in items(detail)
+            word in self._known or any(_are_kin(word, own) for own in self._words[word[:3]])
+            for word in items(detail[0])
         )
 
 
-def _is_short(word: str, known: set[str]) -> bool:
-    return word[:3] in known and word[:3] not in FUNCTION_WORDS
+def _are_kin(word: str, other: str) -> bool:
+    """As Friday and Fri, or Italian and Italy, but not Martha and Martin."""
+    short, long = sorted((word, other), key=len)
+    return long.startswith(short[: max(len(short) - 1, 4)])
+
+
+def _value(figure: re.Match[str]) -> str:
+    """The same for "1.50 million" and "1,500,000", and for "twenty-one" and "21"."""
+    number = figure["number"].replace(",", "")
+    if not number[0].isdecimal():
+        number = str(sum(int(_LOOSE.get(item, item)) for item in items(number)))
+    if not re.fullmatch(r"\d{1,15}(?:\.\d+)?", number):
+        return number
+    return f"{float(number) * _FACTORS.get((figure['factor'] or '').lower(), 1):.15g}"
 
 
 def _is_detail(match: re.Match[str]) -> bool:
     word, lower = match[0], match[0].lower()
-    if word[0].isdecimal() or lower in _COUNTS:
+    if match["number"]:
         return True
     if not word[0].isupper() or len(word) < 3 or lower in FUNCTION_WORDS or lower in TITLES:
         return False
@@ -63,15 +84,10 @@ def _is_detail(match: re.Match[str]) -> bool:
     return bool(_AFTER_A_NAME.match(match.string, match.end())) and not _NO_NAME.search(lower)
 
 
-def _other_spellings(said: list[str]) -> Iterator[str]:
-    """Of its numbers: the hour on the other clock, and what two words make together."""
-    for item, after in pairwise([*(_LOOSE.get(item, item) if item not in _FACTORS else item for item in said), ""]):
-        if item in _FACTORS:
-            yield str(_FACTORS[item])
-        elif item.isdecimal() and len(item) < 10:
-            yield from (item, *([str((int(item) + 12) % 24)] if int(item) <= 24 and after in ("pm", "p", "0") else ()))
-            yield from [str(int(item) - 12)] if 12 < int(item) <= 24 and after in ("15", "30", "45") else ()
-            if after in _FACTORS:
-                yield str(int(item) * _FACTORS[after])
-            elif after.isdecimal() and len(after) == 1 and item.endswith("0"):
-                yield str(int(item) + int(after))
+def _other_spellings(source: str, said: list[str]) -> Iterator[str]:
+    """Of its numbers: their values, the hour on the other clock, and the month of a date."""
+    yield from (_LOOSE[word] for word in said if word in _LOOSE)
+    yield from map(_value, _FIGURE.finditer(source))
+    yield from (str((int(hour) + 12) % 24) for hour in _CLOCK.findall(source) if int(hour) <= 24)
+    for date in _DATE.findall(source):
+        yield from (kinds.MONTHS[int(part) - 1].lower() for part in items(date) if 1 <= int(part) <= 12)

@@ -9,7 +9,8 @@ _PRONOUN = re.compile(r"(?P<subject>He|She)\b|His\b|Her\b")
 _OF_THE_OTHER_SEX = {True: re.compile(r"\b(?:he|him|his)\b"), False: re.compile(r"\b(?:she|her)\b")}
 _PERSON = re.compile(
     r"\b(?:[A-Z]\w+|(?:boy|girl)?friend|m[ou]m|dad|(?:grand)?(?:mother|father|ma|pa|son|daughter)|brother|sister|"
-    r"husband|wife|uncle|aunt|cousin|boss|teacher|doctor|neighbou?r|man|woman|guy|girl|boy|baby|dog|cat)\b"
+    r"husband|wife|uncle|aunt|cousin|boss|teacher|doctor|neighbou?r|man|woman|guy|girl|boy|baby|dog|cat|nurse|client|"
+    r"colleague|landlord|(?:the|an?|his|her) \w+(?:[eo]r|ist|ian|ant))\b|^'s (?!\w+ing\b)"
 )
 _DATES = {word for words in TIMES for word in words}
 

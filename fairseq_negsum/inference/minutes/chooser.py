@@ -11,12 +11,13 @@ from fairseq_negsum.extractor.graph_batch import batch_graphs
 from fairseq_negsum.inference.extractor_folder import read_extractor
 from fairseq_negsum.inference.lines import Line
 from fairseq_negsum.inference.minutes.line_graph import line_graph
-from fairseq_negsum.inference.minutes.wording import bonus
+from fairseq_negsum.inference.minutes.wording import bonus, is_outright
 from fairseq_negsum.text.records import SECTIONS
 
-Scores = npt.NDArray[np.float32]
+Scores = npt.NDArray[np.floating]
 """One for each line."""
 OVERVIEW = "overview"
+SURE = 0.4
 
 
 class Chooser:
@@ -27,6 +28,9 @@ class Chooser:
 
     def __call__(self, lines: Sequence[Line]) -> dict[str, Scores]:
         _, graph = line_graph(lines, self._model.spec)
-        logits = self._model.logits(graph, batch_graphs([graph])).cpu().clone()
-        logits[:, 1:] += logits.new_tensor([[bonus(name, line.text) for name in SECTIONS] for line in lines])
-        return dict(zip((OVERVIEW, *SECTIONS), logits.sigmoid().numpy().T, strict=True))
+        overview, *others = self._model.logits(graph, batch_graphs([graph])).cpu().T
+        scores = {OVERVIEW: overview.sigmoid().numpy()}
+        for name, logits in zip(SECTIONS, others, strict=True):
+            raised = logits + logits.new_tensor([bonus(name, line.text) for line in lines])
+            scores[name] = np.maximum(raised.sigmoid().numpy(), [SURE * is_outright(name, line.text) for line in lines])
+        return scores

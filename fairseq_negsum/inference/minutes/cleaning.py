@@ -6,41 +6,46 @@ from dataclasses import replace
 
 from fairseq_negsum.cues.detail_kinds import NUMBER_WORDS
 from fairseq_negsum.inference.lines import LONGEST, Line
+from fairseq_negsum.inference.minutes.wording import ACCEPTS
 from fairseq_negsum.text.sentences import ends_a_sentence
 from fairseq_negsum.text.turns import Turn
-from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
+from fairseq_negsum.text.words import FUNCTION_WORDS, WORD, is_negated
 
 _NOISES = (
     r"(?:non)?vocalsound|disfmarker|gap|pause|comment|unk|inaudible|unintelligible|indistinct|cross-?talk|silence|"
     r"noise|music|applause|laugh(?:s|ter|ing)?|chuckles|cough(?:s|ing)?|sighs?|blank_audio|clears throat"
 )
 _MARKER = re.compile(rf"[{{\[(<] ?(?:{_NOISES})[ \d:.]*[}}\])>]|[♪♫]", re.IGNORECASE)
-# Not the mm of "5 mm", nor ER.
+# Not the mm of "five mm wide", nor ER.
 _FILLER = re.compile(
-    r"(?:, )?(?<![\w-])(?<!\d )(?:[Uu]h-huh|[Mm]m-hmm|[Uu]+h+m*|[Uu]m+|[Ee]rm?|[Mm]m+|[Hh]m+|[AaEe]h)(?![\w-]),?"
-    r"|(?:^|, )(?:[Yy]ou know|I mean|like),|(?<=\d) u[hm]\b,?"
+    r"(?:, )?(?<![\w-])(?:[Uu]h-huh|[Mm]m-hmm|[Uu]+h+m*|[Uu]m+|[Ee]rm?|Mm+|[Hh]m+|[AaEe]h)(?![\w-]),?"
+    r"|(?:^|, )(?:(?:[Yy]ou know|I mean|like),|mm+\b(?!-),?)"
 )
 _SPELLED = re.compile(r"\b(?:[A-Z]_)+(?=s?\b)")  # As in T_V_.
-_OPENERS = re.compile(r"(?:(?:(?:okay|ok|'kay|yeah|yep|oh|alright|so|and|but)\b,?|(?:well|right|all right),) )+", re.I)
+_OPENERS = re.compile(
+    r"(?:(?:(?:'kay|yeah|yep|oh|alright|and|so(?! (?:far|m(?:any|uch)|long))|ok(?:ay)?(?= (?:so|and|we|I)\b))\b,?|"
+    r"(?:ok(?:ay)?|well|right|all right),) )+",
+    re.IGNORECASE,
+)
 _NODS = frozenset(
     WORD.findall(
         """okay ok kay yeah yep yes yup oh ah alright right well sure good great fine cool nice true exactly huh wow ooh
         oops thanks thank sorry like know mean think see guess anyway actually really maybe"""
     )
 )
-_ANSWERS = frozenset(("yes", "yeah", "yep", "sure", "okay", "ok", "fine"))
+_ASKS = re.compile(r"\?$|\b(?:please|(?:can|could|would) you)\b", re.IGNORECASE)
 _LONGEST_REPEAT, _LONGEST_LOOP, _LOOP = 8, 3, 3
 
 
 def cleaned(lines: Sequence[Line]) -> list[Line]:
-    """A nod stays only where it answers a question."""
+    """A nod stays only where it answers a question or a request."""
     kept: list[Line] = []
     for line in _without_loops(list(_joined(replace(line, text=_without_noise(line.text)) for line in lines))):
         words = _words(line.text)
-        if any(word not in FUNCTION_WORDS and word not in _NODS for word in words) or {"no", "not", "t"} & set(words):
+        if any(word not in FUNCTION_WORDS and word not in _NODS for word in words) or is_negated(line.text):
             text = _without_stutters(line.text)
             text = text[opener.end() :] if (opener := _OPENERS.match(text)) else text
-        elif kept and kept[-1].text.endswith("?") and kept[-1].speaker != line.speaker and _is_answer(words):
+        elif kept and _ASKS.search(kept[-1].text) and kept[-1].speaker != line.speaker and ACCEPTS.match(line.text):
             text = line.text
         else:
             continue
@@ -49,16 +54,12 @@ def cleaned(lines: Sequence[Line]) -> list[Line]:
 
 
 def is_raw(turns: Sequence[Turn]) -> bool:
-    """Is it what a transcriber or a recognizer left, with markers or a loop? A chat may have one "(laughs)"."""
-    markers = sum(len(_MARKER.findall(turn.text)) for turn in turns)
+    """Is it what a transcriber or a recognizer left, with markers or a loop? A chat may have "(laughs)" or "♪"."""
+    markers = sum(marker[0] in "{[<" for turn in turns for marker in _MARKER.findall(turn.text))
     return markers >= _LOOP or any(
         not turn.speaker and len(turn.text.split()) > 2 and list(turns[n : n + _LOOP]) == [turn] * _LOOP
         for n, turn in enumerate(turns)
     )
-
-
-def _is_answer(words: list[str]) -> bool:
-    return bool(words) and (words[0] in _ANSWERS or words[:2] in (["i", "will"], ["i", "can"]))
 
 
 def _words(text: str) -> list[str]:
@@ -85,14 +86,14 @@ def _joined(lines: Iterable[Line]) -> Iterator[Line]:
 
 
 def _without_loops(lines: Sequence[Line]) -> Iterator[Line]:
-    """What one voice says three times in a row is a recognizer's invention, and goes. What it says twice stays once."""
+    """What one voice says three times in a row is a recognizer's invention, but for a "no". Twice counts once."""
     keys, at = [(line.speaker, _words(line.text)) for line in lines], 0
     while at < len(lines):
         for size in range(1, _LONGEST_LOOP + 1):
             end = at + size
             while end < len(keys) and keys[end] == keys[end - size]:
                 end += 1
-            if end - at >= _LOOP * size:
+            if end - at >= _LOOP * size and (size > 1 or not is_negated(lines[at].text) or len(keys[at][1]) > 2):
                 at = end
                 break
         else:
@@ -101,7 +102,7 @@ def _without_loops(lines: Sequence[Line]) -> Iterator[Line]:
 
 
 def _without_stutters(text: str) -> str:
-    """Words that are said again at once, and the stumps of words. Figures may repeat."""
+    """Words that are said again at once, and the stumps of words."""
     words: list[str] = []
     keys: list[str] = []
     for word in text.split():
@@ -111,16 +112,19 @@ def _without_stutters(text: str) -> str:
         words.append(word)
         keys.append(key)
         for size in range(1, min(_LONGEST_REPEAT, len(keys) // 2) + 1):
-            if keys[-size:] == keys[-2 * size : -size] and not (key[:1].isdecimal() or key in NUMBER_WORDS.values()):
+            if keys[-size:] == keys[-2 * size : -size] and not _may_repeat(key):
                 del words[-2 * size : -size], keys[-2 * size : -size]
                 break
     return " ".join(words)
 
 
+def _may_repeat(word: str) -> bool:
+    """Figures, and letters that are spelled out."""
+    return word[:1].isdecimal() or word in ("one", "zero", *NUMBER_WORDS.values()) or (len(word) == 1 and word != "i")
+
+
 def _is_stump(before: str | None, word: str, after: str) -> bool:
-    """As in "of th the" and "I d I do", but not in "option b because"."""
-    if len(word) > 2 or not word.isalpha() or word in ("a", "I") or (before and before not in FUNCTION_WORDS):
+    """As in "of th the" and "I d I do", but not in "option b because" or "the PR process"."""
+    if not re.fullmatch("[b-df-hj-np-tv-xz]{1,2}", word) or (before and before not in FUNCTION_WORDS):
         return False
-    if len(word) == 1:
-        return word.islower() and (after.startswith(word) or after == before)
-    return word.lower() not in FUNCTION_WORDS and after.startswith(word.lower())
+    return after.startswith(word) or after == before

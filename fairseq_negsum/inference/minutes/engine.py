@@ -56,5 +56,5 @@ class Minutes:
 def _item(point: Point, transcript: Transcript | None) -> Item:
     spans = tuple(line.span for line in point.evidence)
     turns = sorted({turn for span in spans for turn in transcript.turns_in(span)}) if transcript else []
-    times = dict.fromkeys(time for turn in turns if transcript and (time := transcript.turns[turn].time))
+    times = dict.fromkeys(time for start, _ in spans if transcript and (time := transcript.time_at(start)))
     return Item(text=point.text, owner=point.owner, evidence=spans, turns=tuple(turns), times=tuple(times))

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from fairseq_negsum.inference import length
+from fairseq_negsum.inference.checking.details import Details
 from fairseq_negsum.inference.checking.passages import Passages
 from fairseq_negsum.inference.length import Draft
 from fairseq_negsum.inference.lines import Line
@@ -50,7 +51,10 @@ def _of_a_short_one(lines: Sequence[Line], scores: Scores, points: Sequence[str]
     draft, passages, told = list[str](), Passages(lines), set[str]()
     for sentence in (*written[:1], *points, *written[1:], *quotes):
         stems, left = set(content_stems(sentence)), words - len(" ".join(draft).split())
-        is_wanted = len(sentence.split()) <= left and 2 * len(stems - told) >= len(stems)
+        is_new = 2 * len(stems - told) >= len(stems) or (
+            sentence in points and Details(" ".join(draft)).missing(sentence)
+        )
+        is_wanted = is_new and len(sentence.split()) <= left
         if is_wanted and (sentence not in written or writer.supports(lines, sentence)):
             draft.append(sentence)
             told |= stems

@@ -7,10 +7,11 @@ from itertools import islice
 
 import numpy as np
 
+from fairseq_negsum.inference.checking.details import Details
 from fairseq_negsum.inference.checking.passages import Passages
 from fairseq_negsum.inference.lines import Line
 from fairseq_negsum.inference.minutes import wording
-from fairseq_negsum.inference.minutes.chooser import Scores
+from fairseq_negsum.inference.minutes.chooser import SURE, Scores
 from fairseq_negsum.inference.minutes.tasks import Tasks
 from fairseq_negsum.inference.minutes.writer import LONGEST_QUOTE, Asked, Writer, quoted
 from fairseq_negsum.text.records import SECTIONS
@@ -23,7 +24,6 @@ _QUESTIONS = {
     "problems": ("What is the problem?", "The problem is that"),
 }
 _MOST = {"decisions": 9, "actions": 10, "problems": 5}  # In an hour, unless more lines are sure.
-_SURE = 0.4
 _WORDS_AN_HOUR = 9000
 _WORDS_AROUND = 30
 _LEAST_SCORE = 0.65  # Above the checker's own bar, since a false item is worse than a missing one.
@@ -52,7 +52,7 @@ def sections(lines: Sequence[Line], scores: Mapping[str, Scores], tasks: Tasks, 
     """In the order of the meeting."""
     likely = {name: chosen(scores[name], name) for name in SECTIONS}
     hours = max(1.0, sum(len(line.text.split()) for line in lines) / _WORDS_AN_HOUR)
-    most = {name: max(round(_MOST[name] * hours), int((scores[name] >= _SURE).sum())) for name in SECTIONS}
+    most = {name: max(round(_MOST[name] * hours), int((scores[name] >= SURE).sum())) for name in SECTIONS}
     wanted = [
         (name, number, owner)
         for name in sorted(SECTIONS)  # Actions first, so that a task is not also listed as a decision.
@@ -72,7 +72,8 @@ def sections(lines: Sequence[Line], scores: Mapping[str, Scores], tasks: Tasks, 
         else:
             continue
         gist = _gist(text, owner)
-        again = islice((lines[n] for n in likely[section] if len(gist & _gist(lines[n].text, owner)) > 1), _MOST_AGAIN)
+        alike = (lines[n] for n in likely[section] if len(gist & _gist(lines[n].text, owner)) > 1)
+        again = islice((other for other in alike if not _differs(other.text, line.text)), _MOST_AGAIN)
         evidence = sorted({line, *Passages(around).evidence(text), *again}, key=lambda line: line.span)
         points.append(Point(section, number, text, owner, evidence))
     return sorted(points, key=lambda point: point.line)
@@ -134,8 +135,13 @@ def _gist(text: str, owner: str | None) -> set[str]:
     return set(content_stems(text)) - set(content_stems(owner or "")) - _FORM
 
 
+def _differs(text: str, other: str) -> bool:
+    """In a negation, or by a name, a number or a date that the other lacks."""
+    return is_negated(text) != is_negated(other) or bool(Details(other).missing(text))
+
+
 def _is_told(text: str, owner: str | None, points: Sequence[Point]) -> bool:
-    """A decision that is turned round later is another one, and so is the same task for somebody else."""
+    """A decision that is changed later is another one, and so is the same task for somebody else."""
     gist = _gist(text, owner)
-    alike = (p for p in points if owner in (None, p.owner) and is_negated(p.text) == is_negated(text))
+    alike = (p for p in points if owner in (None, p.owner) and not _differs(text, p.text))
     return any(4 * len(gist & _gist(point.text, point.owner)) >= 3 * max(len(gist), 1) for point in alike)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from fairseq_negsum.cues.speakers import TITLES
 from fairseq_negsum.inference.lines import Line
+from fairseq_negsum.inference.minutes.wording import ACCEPTS
 from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
 
 _EVERYONE = "Everyone"
@@ -17,7 +18,8 @@ _OWN = re.compile(
 _ALL = re.compile(
     r"\b(?:every(?:one|body),? (?:has to|will|should|needs|please|is to)|(?:all|each) of (?:you|us)|"
     r"you(?:['’](?:ll|re))? (?:all|guys|each)|"
-    r"we(?:['’]ll| will|(?: just| all)? (?:need|have) to|['’]re (?:gonna|going to))(?! (?:all )?(?:be able|see)))\b",
+    r"we(?:['’]ll| will|(?: just| all)? (?:need|have) to|['’]re (?:gonna|going to))"
+    r"(?! (?:all )?(?:be able|see|not)))\b",
     re.IGNORECASE,
 )
 _YOU = re.compile(
@@ -26,18 +28,18 @@ _YOU = re.compile(
     re.IGNORECASE,
 )
 _ADDRESSED = re.compile(r"([A-Z][a-z]+)(?<!ly), (?=you|I['’]d like you|can you|could you|please)")
-_REQUEST = re.compile(r"\b(?:(?:can|could|would|will) you|please|like you to)\b", re.IGNORECASE)
-_ACCEPTS = re.compile(
-    r"(?:yes|yeah|yep|sure|ok|okay|fine|will do|on it|no problem|of course|I will|I can|I['’]ll)\b", re.I
+_REQUEST = re.compile(
+    r"\b(?:(?:can|could|would|will) (?:you|some(?:one|body)|any(?:one|body))|"
+    r"who (?:can|could|will)|please|like you to)\b",
+    re.IGNORECASE,
 )
-_REFUSES = re.compile(
-    r"no\b(?! (?:problem|worries))|nope|(?:sorry, )?I (?:can['’]t|cannot|won['’]t)|(?:please )?don['’]t\b(?! worry)",
-    re.I,
-)
-_ABSENT = re.compile(r"\b([A-Z][a-z]+(?: [A-Z][a-z]+)?) (?:will|is going to|is to|has to|needs to)\b")
-# Around a name that is a subject or is addressed, and not one that is told or sent something.
-_BEFORE = r"(?:^|[,;:] |\b(?i:and|so|then|the|our|as|ask|asked|want) )"
-_AFTER = r"(?=[,?]|['’]ll| (?:will|is going|is to|has to|needs|should|can|could)\b)"
+_REFUSES = re.compile(r"no(?:pe)?(?:[,.!]|$)|(?:sorry, )?I (?:can['’]t|cannot|won['’]t)(?! wait)", re.IGNORECASE)
+_DECLINES = re.compile(r"no need|(?:no,|please) don['’]t", re.IGNORECASE)
+_ABSENT = re.compile(r"\b([A-Z][a-z]+(?: [A-Z][a-z]+)?) (?:will|is going to|is to|has to|needs to)\b(?! (?:be|not)\b)")
+# Around a name that is a subject or is addressed, and not one that is told, sent something or thanked.
+_BEFORE = r"(?:^|(?<![Tt]hanks)(?<![Tt]hank you)[,;:] |\b(?i:and|so|then|the|our|as|ask|asked|want) )"
+_DOES = r"(?=['’]ll| (?:will|is going|is to|has to|needs|should|can|could)\b)"
+_DOES_NOT = r"(?!['’]s| (?:\w+n['’]t|cannot|\w+ not)\b)"
 
 
 def short_name(speaker: str) -> str:
@@ -55,23 +57,25 @@ class Tasks:
             whole = re.escape(speaker) if speaker.lower() in FUNCTION_WORDS else f"(?i:{re.escape(speaker)})"
             parts = [word for word in own if counts[word] == 1 and len(word) > 2 and word.lower() not in TITLES]
             name = rf"(?:{'|'.join([whole, *parts])})(?!\w| you\b(?<=Will you))"
-            self._names[speaker] = re.compile(rf"{_BEFORE}{name}(?!['’]s)|(?<!\w){name}{_AFTER}")
+            self._names[speaker] = re.compile(
+                rf"(?:{_BEFORE}{name}|(?<!\w){name}{_DOES}){_DOES_NOT}(?P<addressed>[,.?])?"
+            )
 
     def owners(self, line: Line, following: Sequence[Line]) -> list[str | None]:
-        """None stands for somebody who is addressed, but not by name. What is refused, or for nobody, is no task."""
+        """None stands for somebody who is not named. What is refused, or for nobody, is no task."""
         answer = next((other for other in following if other.speaker != line.speaker), None)
-        if answer and _REFUSES.match(answer.text):
+        is_offer = _OWN.search(line.text) is not None
+        if answer and (_DECLINES if is_offer else _REFUSES).match(answer.text):
             return []
-        named = [name for name, pattern in self._names.items() if name != line.speaker and pattern.search(line.text)]
-        if _OWN.search(line.text) and line.speaker:
-            named.insert(0, line.speaker)
-        if named:
-            return list(map(short_name, named))
+        found = ((name, pattern.search(line.text)) for name, pattern in self._names.items() if name != line.speaker)
+        named = [short_name(name) for name, match in found if match and not (is_offer and match["addressed"])]
+        if is_offer or named:
+            return [*[short_name(line.speaker) or None] * is_offer, *named]
         absent = _ADDRESSED.match(line.text) or _ABSENT.search(line.text)
         if absent and absent[1].split()[0].lower() not in FUNCTION_WORDS | _NO_NAMES:
             return [absent[1]]
         if _ALL.search(line.text):
             return [_EVERYONE]
-        if answer and _REQUEST.search(line.text) and _ACCEPTS.match(answer.text):
+        if answer and _REQUEST.search(line.text) and ACCEPTS.match(answer.text):
             return [short_name(answer.speaker)]
         return [None] if not line.text.endswith("?") and (_YOU.search(line.text) or _REQUEST.search(line.text)) else []

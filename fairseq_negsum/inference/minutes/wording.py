@@ -4,6 +4,10 @@ import re
 
 from fairseq_negsum.text.words import content_stems
 
+ACCEPTS = re.compile(
+    r"(?:yes|yeah|yep|sure|ok|okay|fine|will do|on it|no problem|of course|me|I will|I can(?!['’]t)|I['’]ll)\b",
+    re.IGNORECASE,
+)
 _DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _MARKS = {
     "decisions": (
@@ -23,13 +27,19 @@ _MARKS = {
     ),
 }
 _PATTERNS = {name: [re.compile(rf"\b(?:{mark})\b") for mark in marks] for name, marks in _MARKS.items()}
+_OUTRIGHT = re.compile(
+    r"\bwe(?:'ve|'re| have| are)?(?: all)? (?:decided?|agreed) (?:to|on|that|not|against)\b|\bvoted (?:on \w+ )?to\b"
+)
 _BONUS = {"decisions": 1.0, "actions": 1.5, "problems": 1.0}
 _RESOLVE = re.compile(
     r"\blet's\b|\bwe(?:'ll|'re (?:not|gonna|going)|(?: \w+)? (?:will|won't|should|must|said|are not|are going|"
     r"(?:don't )?(?:want|wanna|need)|have to|gotta|use|make|offer|move|go))\b"
 )
-_PUT_OFF = re.compile(r"\b(?:to decide|make (?:\w+ ){0,2}decisions?|come back|later on|we'll see|talking about)\b")
-_NO_PROBLEM = re.compile(r"(?:\bno|\bnot|n't)(?: [\w']+){0,7} (?:problem|trouble|concern|worry|risk)")
+_PUT_OFF = re.compile(
+    r"\b(?:to decide|(?:not|\w+n't)(?: yet)? (?:decided|agreed|settled)|"
+    r"make (?:\w+ ){0,2}decisions?|come back|later on|we'll see|talking about)\b"
+)
+_NO_PROBLEM = re.compile(r"(?:\bno|\bnot|n't)(?: (?!and|but|so we)[\w']+){0,7} (?:problem|trouble|concern|worry|risk)")
 _PROCEDURE = re.compile(
     r"They decided to (?:discuss|talk|move on|go (?:back|through|on|to M[rs]+)|wrap|adjourn|"
     r"(?:start|end|close|suspend) the (?:meeting|proceedings))\b"
@@ -37,7 +47,7 @@ _PROCEDURE = re.compile(
 _REFERS_BACK = re.compile(
     r"\b(?:it|him|them|those|these|both|one|(?:that|this)(?! (?:week|month|year|\w+(?:noon|ing))))\b"
 )
-_HEDGE = re.compile(r"\?$|\b(?:maybe|might|could|perhaps|if|whether|wonder)\b")
+_HEDGE = re.compile(r"\?$|\b(?:maybe|might|could(?! not)|perhaps|if|whether|wonder)\b")
 
 
 def bonus(section: str, text: str) -> float:
@@ -45,6 +55,13 @@ def bonus(section: str, text: str) -> float:
     plain = _plain(text)
     marks = sum(pattern.search(plain) is not None for pattern in _PATTERNS[section])
     return _BONUS[section] * (marks - (section == "decisions" and _HEDGE.search(plain) is not None))
+
+
+def is_outright(section: str, text: str) -> bool:
+    """A line that says "we decided to", or gives a task and its date, needs no extractor."""
+    if section == "decisions":
+        return _OUTRIGHT.search(_plain(text)) is not None and may_be(section, text)
+    return section == "actions" and all(pattern.search(_plain(text)) for pattern in _PATTERNS[section])
 
 
 def may_be(section: str, text: str) -> bool:
