@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Protocol
 
 from fairseq_negsum.base.errors import ModelError, NegsumError, first_line
@@ -27,7 +28,11 @@ class Item:
     @property
     def place(self) -> str:
         """For people, who count turns from 1."""
-        turns = f"turn{'s' * (len(self.turns) > 1)} {', '.join(str(turn + 1) for turn in self.turns)}"
+        runs = (
+            [turn + 1 for _, turn in run] for _, run in groupby(enumerate(self.turns), lambda pair: pair[1] - pair[0])
+        )
+        listed = ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+        turns = f"turn{'s' * (len(self.turns) > 1)} {listed}"
         return f"{self.times[0]}, {turns}" if self.times else turns
 
 

@@ -21,7 +21,7 @@ _NOTICE_TEXT = re.compile(
 _EDITED = re.compile(r"\s?\u200e?<This message was edited>$")
 _TIMING = re.compile(r"\s*[\d:]+[.,]\d+\s*-->\s*[\d:]+[.,]\d+")
 _CAPTIONS = re.compile(rf"\s*(?:WEBVTT\b|(?:\d+[ \t]*\n)?{_TIMING.pattern[3:]})")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]([^<>]*)>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _STYLE = re.compile(r"</?(?:[biuv]|c|ruby|rt|lang|font)(?:[. ][^<>]*)?>|<[\d:]+\.\d+>|\{\\an\d\}")
 _TITLE_LINES = 3
 

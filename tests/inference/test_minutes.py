@@ -122,7 +122,10 @@ def test_a_changed_decision_is_another_with_the_time_of_its_own_caption(minutes)
         ),
         ("[10:01] Al: Hi\nBo (10:02:30): Yo\nAl: Hm\n[9:15 pm]\nBo: Ok", ["10:01", "10:02:30", None, "9:15 pm"]),
         ("1/2/24, 10:01 - Al: Hi\n[1/2/24, 10:02:03] Bo: Yo", ["1/2/24, 10:01", "1/2/24, 10:02:03"]),
-        ("WEBVTT\n\n00:01.500 --> 00:03.000\n<v Al>Hi\n\n01:00:04.000 --> 01:00:05.000\nBo: Yo", ["00:01", "01:00:04"]),
+        (
+            "WEBVTT\n\n00:01.500 --> 00:03.000\n<v\xa0Al>Hi\n\n01:00:04.000 --> 01:00:05.000\nBo: Yo",
+            ["00:01", "01:00:04"],
+        ),
         (
             [{"speaker": "Al", "text": "Hi", "start": 0}, {"speaker": "Bo", "text": "Yo", "start": 75.5}],
             ["0:00:00", "0:01:15"],

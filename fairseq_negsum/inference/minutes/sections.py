@@ -30,7 +30,7 @@ _LEAST_SCORE = 0.65  # Above the checker's own bar, since a false item is worse 
 _QUOTED_DECISION = 0.15  # No check stands behind a quote, so its line must be likelier.
 _MOST_AGAIN = 3  # Other chosen lines that say the same, as more evidence.
 _UNNAMED = "Someone"
-_FORM = set(content_stems("decided problem someone everyone"))
+_FORM = set(content_stems("decided problem someone everyone gonna wanna know mean think like kind sort thing stuff"))
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def sections(lines: Sequence[Line], scores: Mapping[str, Scores], tasks: Tasks, 
         else:
             continue
         gist = _gist(text, owner)
-        alike = (lines[n] for n in likely[section] if len(gist & _gist(lines[n].text, owner)) > 1)
+        alike = (lines[n] for n in likely[section] if len(gist & _gist(lines[n].text, owner)) > max(1, len(gist) // 4))
         again = islice((other for other in alike if not _differs(other.text, line.text)), _MOST_AGAIN)
         evidence = sorted({line, *Passages(around).evidence(text), *again}, key=lambda line: line.span)
         points.append(Point(section, number, text, owner, evidence))

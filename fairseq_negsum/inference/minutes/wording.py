@@ -58,10 +58,12 @@ def bonus(section: str, text: str) -> float:
 
 
 def is_outright(section: str, text: str) -> bool:
-    """A line that says "we decided to", or gives a task and its date, needs no extractor."""
+    """A line that says "we decided to" or "the problem is that", or gives a task and its date, needs no extractor."""
+    if section == "problems":
+        return re.match(r"(?:the|our|one)(?: \w+)? (?:problem|trouble|risk) is that", _plain(text)) is not None
     if section == "decisions":
         return _OUTRIGHT.search(_plain(text)) is not None and may_be(section, text)
-    return section == "actions" and all(pattern.search(_plain(text)) for pattern in _PATTERNS[section])
+    return all(pattern.search(_plain(text)) for pattern in _PATTERNS[section])
 
 
 def may_be(section: str, text: str) -> bool:
