@@ -142,7 +142,7 @@ def test_summarize_and_score_give_the_checks_figures(judge, negsum, tmp_path, mo
         ("Al: 18:20, 8:30 pm, 2024-03-05", "Al comes at 6:20 pm or 20:30 on 5 March.", ""),
         ("Al: 25, 200, 2.50, $1.5 million", "It is twenty-five, two hundred, 2.5 or $1,500,000.", ""),
         ("Martin: Michael is in Italy", "Martha sees Michelle, an Italian.", "Martha Michelle"),
-        ("Al: Katey is in America", "Everyone knows that Kate is American.", ""),
+        ("Al: Katey is in America", "Everyone knows it. Authorities said that Kate is American.", ""),
     ],
 )
 def test_details_that_the_source_lacks(source, sentence, missing):

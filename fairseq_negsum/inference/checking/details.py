@@ -29,7 +29,9 @@ _DETAIL = re.compile(rf"{_FIGURE.pattern}|[^\W\d_]+", re.IGNORECASE)
 _CLOCK = re.compile(r"(?<!\d)(\d\d?)(?:[:.]?\d\d(?!\d)|(?:[:.]\d\d)? ?p\.?m\b)", re.IGNORECASE)
 _DATE = re.compile(r"(?<!\d)\d{1,4}[./-]\d\d?(?:[./-]\d{1,4})?")
 _AFTER_A_NAME = re.compile(r"['’]s\b| (?:is|was|has|had|will|won't|can|should|and [A-Z]|\w+(?:s|ed)\b)")
-_NO_NAME = re.compile(r"(?:ing|ly|one|body|ed)$|^(?:no|now|next|later|last|yes|nothing|people|today|tomorrow|tonight)$")
+_NO_NAME = re.compile(
+    r"(?:ing|ly|one|body|ed|ies|[eo]rs|als|nts)$|^(?:no|now|next|later|last|yes|nothing|people|today|tomorrow|tonight)$"
+)
 
 
 def items(text: str) -> list[str]:

@@ -12,7 +12,7 @@ from fairseq_negsum.inference.checking.passages import Passages
 from fairseq_negsum.inference.lines import Line
 from fairseq_negsum.inference.minutes import wording
 from fairseq_negsum.inference.minutes.chooser import SURE, Scores
-from fairseq_negsum.inference.minutes.tasks import Tasks
+from fairseq_negsum.inference.minutes.tasks import EVERYONE, Tasks
 from fairseq_negsum.inference.minutes.writer import LONGEST_QUOTE, Asked, Writer, quoted
 from fairseq_negsum.text.records import SECTIONS
 from fairseq_negsum.text.words import content_stems, is_negated
@@ -27,7 +27,7 @@ _MOST = {"decisions": 9, "actions": 10, "problems": 5}  # In an hour, unless mor
 _WORDS_AN_HOUR = 9000
 _WORDS_AROUND = 30
 _LEAST_SCORE = 0.65  # Above the checker's own bar, since a false item is worse than a missing one.
-_QUOTED_DECISION = 0.15  # No check stands behind a quote, so its line must be likelier.
+_QUOTED = 0.15  # No check stands behind a quote, so its line must be likelier.
 _MOST_AGAIN = 3  # Other chosen lines that say the same, as more evidence.
 _UNNAMED = "Someone"
 _FORM = set(content_stems("decided problem someone everyone gonna wanna know mean think like kind sort thing stuff"))
@@ -56,7 +56,7 @@ def sections(lines: Sequence[Line], scores: Mapping[str, Scores], tasks: Tasks, 
     wanted = [
         (name, number, owner)
         for name in sorted(SECTIONS)  # Actions first, so that a task is not also listed as a decision.
-        for number, owner in islice(_candidates(lines, likely, name, tasks), most[name])
+        for number, owner in islice(_candidates(lines, scores[name], likely, name, tasks), most[name])
     ]
     asked = [Asked(_read(lines, number), *_QUESTIONS[name], owner or _UNNAMED) for name, number, owner in wanted]
     points: list[Point] = []
@@ -68,7 +68,7 @@ def sections(lines: Sequence[Line], scores: Mapping[str, Scores], tasks: Tasks, 
         if text and _keeps_to(text, owner, line, own.lines) and writer.supports(around, text, _LEAST_SCORE):
             text = _without_start(text, _QUESTIONS["problems"][1])
         elif _is_quotable(line, scores[section][number], section, owner) and not _is_told(line.text, owner, points):
-            text = quoted(line)
+            text = quoted(line) if owner in (None, line.speaker) else f"{quoted(line)} (for {owner})"
         else:
             continue
         gist = _gist(text, owner)
@@ -80,7 +80,7 @@ def sections(lines: Sequence[Line], scores: Mapping[str, Scores], tasks: Tasks, 
 
 
 def _candidates(
-    lines: Sequence[Line], likely: Mapping[str, list[int]], section: str, tasks: Tasks
+    lines: Sequence[Line], scores: Scores, likely: Mapping[str, list[int]], section: str, tasks: Tasks
 ) -> Iterator[tuple[int, str | None]]:
     """Lines with their owners. The extractor often takes a task for a decision."""
     if section != "actions":
@@ -88,7 +88,10 @@ def _candidates(
         return
     mistaken = (number for number in likely["decisions"] if wording.bonus(section, lines[number].text) > 0)
     for number in dict.fromkeys([*likely[section], *mistaken]):
-        yield from ((number, owner) for owner in tasks.owners(lines[number], lines[number + 1 : number + 3]))
+        owners = tasks.owners(lines[number], lines[number + 1 : number + 3], is_task=scores[number] >= _QUOTED)
+        if number not in likely[section]:  # Then only a task for somebody else, and not "I will open the meeting".
+            owners = [owner for owner in owners if owner not in (None, EVERYONE, lines[number].speaker)]
+        yield from ((number, owner) for owner in owners)
 
 
 def _read(lines: Sequence[Line], number: int) -> Sequence[Line]:
@@ -119,11 +122,13 @@ def _keeps_to(text: str, owner: str | None, line: Line, read: Sequence[Line]) ->
 
 
 def _is_quotable(line: Line, score: float, section: str, owner: str | None) -> bool:
-    """A short line that says itself what it is. An action must still name its owner."""
-    is_plain = wording.bonus(section, line.text) > 0 and len(line.text.split()) <= LONGEST_QUOTE
-    has_owner = section != "actions" or (owner is not None and owner in quoted(line))
-    is_whole = len(content_stems(line.text)) > 1 and not re.search(r"\b(?:the|a|and|but|gonna)\W*$", line.text)
-    return is_plain and has_owner and is_whole and (section != "decisions" or score >= _QUOTED_DECISION)
+    """A line that says itself what it is, or a likely task."""
+    is_marked, words = wording.bonus(section, line.text) > 0, len(line.text.split())
+    if len(content_stems(line.text)) < 2 or re.search(r"\b(?:the|a|and|but|gonna)\W*$", line.text):
+        return False
+    if section == "actions":
+        return words <= 2 * LONGEST_QUOTE and (score >= _QUOTED or (is_marked and owner is not None))
+    return is_marked and words <= LONGEST_QUOTE and (section != "decisions" or score >= _QUOTED)
 
 
 def _without_start(text: str, start: str) -> str:

@@ -9,8 +9,9 @@ from fairseq_negsum.inference.lines import Line
 from fairseq_negsum.inference.minutes.wording import ACCEPTS
 from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
 
-_EVERYONE = "Everyone"
+EVERYONE = "Everyone"
 _NO_NAMES = set(WORD.findall("yes now next first also again sorry good great fine sure anyway someone somebody nobody"))
+_NAME = re.compile(r"\w{3,}(?<!ner)(?<!ger)")  # Not the Designer or the Manager of a role.
 _OWN = re.compile(
     r"\bI(?:['’]ll| will| can| own| need to| have to|(?:['’]m| am) (?:going to|gonna|happy to))(?![\w'’])"
     r"(?! (?:not|never|see|let you|leave (?:it|that) to))|\b[Ll]et me\b|\bwith me\b"
@@ -55,14 +56,14 @@ class Tasks:
         for speaker, own in words.items():
             # "will" is not Will, but "the marketing expert" is Marketing.
             whole = re.escape(speaker) if speaker.lower() in FUNCTION_WORDS else f"(?i:{re.escape(speaker)})"
-            parts = [word for word in own if counts[word] == 1 and len(word) > 2 and word.lower() not in TITLES]
+            parts = [word for word in own if counts[word] == 1 and _NAME.fullmatch(word) and word.lower() not in TITLES]
             name = rf"(?:{'|'.join([whole, *parts])})(?!\w| you\b(?<=Will you))"
             self._names[speaker] = re.compile(
                 rf"(?:{_BEFORE}{name}|(?<!\w){name}{_DOES}){_DOES_NOT}(?P<addressed>[,.?])?"
             )
 
-    def owners(self, line: Line, following: Sequence[Line]) -> list[str | None]:
-        """None stands for somebody who is not named. What is refused, or for nobody, is no task."""
+    def owners(self, line: Line, following: Sequence[Line], is_task: bool = False) -> list[str | None]:
+        """None stands for somebody who is not named. What is refused is no task. Nor, unless `is_task`, is nobody's."""
         answer = next((other for other in following if other.speaker != line.speaker), None)
         is_offer = _OWN.search(line.text) is not None
         if answer and (_DECLINES if is_offer else _REFUSES).match(answer.text):
@@ -75,7 +76,8 @@ class Tasks:
         if absent and absent[1].split()[0].lower() not in FUNCTION_WORDS | _NO_NAMES:
             return [absent[1]]
         if _ALL.search(line.text):
-            return [_EVERYONE]
+            return [EVERYONE]
         if answer and _REQUEST.search(line.text) and ACCEPTS.match(answer.text):
             return [short_name(answer.speaker)]
-        return [None] if not line.text.endswith("?") and (_YOU.search(line.text) or _REQUEST.search(line.text)) else []
+        is_task = is_task or bool(_YOU.search(line.text) or _REQUEST.search(line.text))
+        return [None] if is_task and not line.text.endswith("?") else []
