@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_LONG_INPUTS: LongInputs = "parts"  # The best on QMSum: see docs/results.md.
+DEFAULT_LONG_INPUTS: LongInputs = "parts"  # The only one that reads everything.
 
 
 @dataclass(frozen=True)
