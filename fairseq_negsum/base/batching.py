@@ -1,6 +1,7 @@
 """Fits sequences into batches that need little padding, and into a limit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 
 def by_length(
@@ -25,3 +26,10 @@ def kept_ends(limit: int, both_ends: bool) -> tuple[int, int]:
     """How many tokens a cut keeps at the start and at the end. The last token, `</s>`, always stays."""
     tail = max(limit // 2, 1) if both_ends else 1
     return limit - tail, tail
+
+
+def runs(numbers: Iterable[int]) -> Iterator[tuple[int, int]]:
+    """The first and the last of each stretch of numbers that follow one another."""
+    for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        run = [number for _, number in pairs]
+        yield run[0], run[-1]

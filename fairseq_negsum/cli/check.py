@@ -5,14 +5,13 @@ import heapq
 import logging
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import islice
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.terminal import show
-from fairseq_negsum.cli import arguments, verdicts
+from fairseq_negsum.cli import arguments, decoding, verdicts
 from fairseq_negsum.inference.checking.results import CHECK_MODELS, Check
-from fairseq_negsum.readers.records import try_records
 from fairseq_negsum.readers.summaries import in_order_of, of_sources, read_hypotheses
 from fairseq_negsum.text.records import Failure, Record
 from fairseq_negsum.text.turns import fold_spaces
@@ -56,8 +55,9 @@ def _run(args: argparse.Namespace) -> None:
         for item in tqdm(islice(_inputs(args), args.limit), "checked", unit=" summaries", delay=5, disable=quiet):
             count += 1
             if isinstance(item, Record) and item.summary is not None:
-                options = {name: getattr(args, name) for name in ("model", "kind", "device", "threads")}
-                result = check(item, item.summary, **options)
+                result = check(
+                    item, item.summary, model=args.model, kind=args.kind, device=args.device, threads=args.threads
+                )
                 flagged += not result.supported
                 yield item, result
                 continue
@@ -76,7 +76,7 @@ def _run(args: argparse.Namespace) -> None:
 
 def _inputs(args: argparse.Namespace) -> Iterable[Record | Failure]:
     fields = replace(arguments.fields(args), of_a_system=True)
-    items = (item for file in args.files for item in try_records(file, fields, prefer=args.kind or "dialogue"))
+    items = decoding.inputs(args, fields)
     if args.summary is None and args.summaries is None:
         return items
     if [*args.files, args.summaries].count("-") > 1:
@@ -98,7 +98,7 @@ def _inputs(args: argparse.Namespace) -> Iterable[Record | Failure]:
 
 def _print(record: Record, result: Check, as_json: bool) -> None:
     if as_json:
-        arguments.print_json({"id": record.id} | verdicts.as_json(result, record))
+        arguments.print_json({"id": record.id} | asdict(result) | decoding.converted_text(record))
     else:
         show(f"{result.score:.2f}\t{fold_spaces(record.id)}\t{verdicts.doubts(result)}")
         if sys.stdout.isatty():

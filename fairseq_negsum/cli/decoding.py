@@ -1,4 +1,4 @@
-"""The flags and the inputs that `summarize`, `explain` and `export` share."""
+"""The flags and the inputs that `summarize`, `check`, `explain` and `export` share."""
 
 import argparse
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from fairseq_negsum.cli import arguments
 from fairseq_negsum.inference.checking.results import CHECK_MODELS
 from fairseq_negsum.inference.options import LONG_INPUTS, Options
+from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.records import try_records
 from fairseq_negsum.text.records import Failure, Record
 
@@ -71,9 +72,14 @@ def options(args: argparse.Namespace) -> Options:
     return Options(**given)
 
 
-def inputs(args: argparse.Namespace) -> Iterator[Record | Failure]:
+def inputs(args: argparse.Namespace, given: Fields) -> Iterator[Record | Failure]:
     for file in args.files:
-        yield from try_records(file, arguments.fields(args), prefer=args.kind or "dialogue")
+        yield from try_records(file, given, prefer=args.kind or "dialogue")
+
+
+def converted_text(record: Record) -> dict[str, str]:
+    """For a JSON line with offsets: what they refer to, where that is not the file's own text."""
+    return {"text": record.text} if record.is_converted else {}
 
 
 def summarizer(args: argparse.Namespace) -> "Summarizer":

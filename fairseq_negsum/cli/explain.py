@@ -32,7 +32,7 @@ def _run(args: argparse.Namespace) -> None:
     from fairseq_negsum.cli.pages.explanation import explanation_view
 
     require_page_path(args.out)
-    options, inputs = decoding.options(args), list(islice(decoding.inputs(args), args.limit))
+    options, inputs = decoding.options(args), list(islice(decoding.inputs(args, arguments.fields(args)), args.limit))
     if all(isinstance(item, Failure) for item in inputs):
         raise inputs[0].error if inputs else NegsumError(f"{', '.join(args.files)}: there is nothing to explain")  # type: ignore[union-attr]
     summarizer, items = decoding.summarizer(args), []

@@ -34,7 +34,7 @@ def add_command(commands: arguments.Commands) -> None:
 def _run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    options, inputs = decoding.options(args), islice(decoding.inputs(args), args.limit)
+    options, inputs = decoding.options(args), islice(decoding.inputs(args, arguments.fields(args)), args.limit)
     count = failed = 0
     # The model is loaded for the first input that can be read, so that a mistyped name fails at once.
     while isinstance(first := next(inputs, None), Failure):
@@ -64,12 +64,12 @@ def _print(item: Record | Failure, result: Summary | NegsumError, as_json: bool)
     else:
         line["summary"] = result.summary
         if result.spans is not None and isinstance(item, Record):
-            line |= {"spans": result.spans} | ({"text": item.text} if item.is_converted else {})
+            line |= {"spans": result.spans} | decoding.converted_text(item)
         if result.sections is not None and isinstance(item, Record):
             line["sections"] = {name: list(map(asdict, items)) for name, items in result.sections.items()}
-            line |= {"text": item.text} if item.is_converted else {}
+            line |= decoding.converted_text(item)
         if result.check is not None and isinstance(item, Record):
-            line |= verdicts.as_json(result.check, item)
+            line |= asdict(result.check) | decoding.converted_text(item)
             more = f"\t{result.check.score:.2f}\t{verdicts.doubts(result.check)}"
     if as_json:
         arguments.print_json(line)

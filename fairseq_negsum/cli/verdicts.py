@@ -1,14 +1,6 @@
 """How `check` and `summarize --check` print a check."""
 
-from dataclasses import asdict
-from typing import Any
-
 from fairseq_negsum.inference.checking.results import Check
-from fairseq_negsum.text.records import Record
-
-
-def as_json(check: Check, record: Record) -> dict[str, Any]:
-    return asdict(check) | ({"text": record.text} if record.is_converted else {})
 
 
 def doubts(check: Check) -> str:

@@ -47,6 +47,10 @@ class EncoderSpec:
         spec = {name: getattr(self, name) for name in ("name", "config", "start_id", "end_id", "pad_id")}
         return {SPEC_FILE: json.dumps(spec, indent=1).encode(), TOKENIZER_FILE: self.tokenizer_json.encode()}
 
+    def save(self, folder: Path) -> None:
+        for name, content in self.files().items():
+            (folder / name).write_bytes(content)
+
     @cached_property
     def tokenizer(self) -> Tokenizer:
         tokenizer = Tokenizer.from_str(self.tokenizer_json)

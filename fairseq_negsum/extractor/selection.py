@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from fairseq_negsum.base.batching import runs
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.discourse.annotation import Span
 from fairseq_negsum.extractor.graph import Graph
@@ -82,11 +83,10 @@ class Units:
 
     def passages(self, chosen: Iterable[int]) -> list[list[Span]]:
         """For each sentence, its chosen units. Those that follow one another make one span."""
-        sentences = []
-        for _, units in groupby(chosen, self.sentence.__getitem__):
-            runs = (list(run) for _, run in groupby(enumerate(units), lambda pair: pair[1] - pair[0]))
-            sentences.append([(self.spans[run[0][1]][0], self.spans[run[-1][1]][1]) for run in runs])
-        return sentences
+        return [
+            [(self.spans[first][0], self.spans[last][1]) for first, last in runs(units)]
+            for _, units in groupby(chosen, self.sentence.__getitem__)
+        ]
 
     def extract(self, chosen: Iterable[int]) -> str:
         return one_line(" ".join(self.text[a:b] for a, b in spans) for spans in self.passages(chosen))

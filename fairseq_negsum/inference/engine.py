@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Protocol
 
+from fairseq_negsum.base.batching import runs
 from fairseq_negsum.base.errors import ModelError, NegsumError, first_line
 from fairseq_negsum.inference.checking.results import Check
 from fairseq_negsum.inference.options import Options
@@ -28,10 +28,7 @@ class Item:
     @property
     def place(self) -> str:
         """For people, who count turns from 1."""
-        runs = (
-            [turn + 1 for _, turn in run] for _, run in groupby(enumerate(self.turns), lambda pair: pair[1] - pair[0])
-        )
-        listed = ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+        listed = ", ".join(f"{a + 1}–{b + 1}" if b > a else str(a + 1) for a, b in runs(self.turns))
         turns = f"turn{'s' * (len(self.turns) > 1)} {listed}"
         return f"{self.times[0]}, {turns}" if self.times else turns
 

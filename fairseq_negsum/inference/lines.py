@@ -28,6 +28,10 @@ class Line:
     span: Span
     """The first line of a turn starts with the label."""
 
+    @property
+    def words(self) -> int:
+        return len(self.text.split())
+
 
 def source_lines(record: Record, kind: Kind, whole_up_to: int = 0) -> list[Line]:
     """Sentences. A turn of at most `whole_up_to` characters stays one line."""

@@ -103,8 +103,7 @@ def prepare_documents(
 ) -> dict[str, Any]:
     """Returns the manifest's content."""
     with staged_folder(out, KIND) as folder:
-        for name, content in encoder.files().items():
-            (folder / name).write_bytes(content)
+        encoder.save(folder)
         manifest: dict[str, Any] = {
             "encoder": encoder.name,
             "annotators": store.fingerprint,

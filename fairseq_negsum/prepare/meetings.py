@@ -24,10 +24,8 @@ from fairseq_negsum.readers.meetings import LabelledMeeting, read_meetings
 
 def prepare_meetings(paths: Mapping[str, Sequence[str]], encoder: EncoderSpec, out: Path) -> dict[str, Any]:
     """Returns the manifest's content."""
-    splits, overlap = (
-        {split: [m for path in own for m in read_meetings(path)] for split, own in paths.items()},
-        Overlap(),
-    )
+    splits = {split: [meeting for path in own for meeting in read_meetings(path)] for split, own in paths.items()}
+    overlap = Overlap()
     for split, meetings in splits.items():
         if not meetings:
             raise NegsumError(f"{paths[split][0]}: there is no meeting in it")
@@ -35,8 +33,7 @@ def prepare_meetings(paths: Mapping[str, Sequence[str]], encoder: EncoderSpec, o
             overlap.add(split, meeting.record.id, meeting.record.text)
     left_out = {"train": overlap.settle(keep=False)}
     with staged_folder(out, KIND) as folder:
-        for name, content in encoder.files().items():
-            (folder / name).write_bytes(content)
+        encoder.save(folder)
         manifest: dict[str, Any] = {"encoder": encoder.name, "sections": True, "splits": {}}
         for split, meetings in splits.items():
             blocks = ([_built(meeting, encoder)] for meeting in meetings)

@@ -100,11 +100,8 @@ def _minutes_view(minuted: Minuted) -> dict[str, Any]:
             return [
                 {"number": None, "turn": Turn("", ""), "pieces": [(minuted.text[a:b], [0])]} for a, b in item.evidence
             ]
-        spoken, spans, marks = (
-            minuted.transcript.spoken,
-            minuted.transcript.spans,
-            [(span, 0) for span in item.evidence],
-        )
+        spoken, spans = minuted.transcript.spoken, minuted.transcript.spans
+        marks = [(span, 0) for span in item.evidence]
         return [{"number": n + 1, "turn": turns[n], "pieces": _pieces(spoken, spans[n], marks)} for n in item.turns]
 
     sections = {name: [(item, said(item)) for item in own] for name, own in (minuted.summary.sections or {}).items()}

@@ -46,11 +46,11 @@ class Signals:
 
 class Source:
     def __init__(self, model: Fast, record: Record, kind: Kind) -> None:
-        self._model, self.lines = model, source_lines(record, kind, LONGEST)
-        turns = record.turns if kind == "dialogue" else as_turns(self.lines)
+        self._model, lines = model, source_lines(record, kind, LONGEST)
+        turns = record.turns if kind == "dialogue" else as_turns(lines)
         self._whole = Part(kind, turns, Spelling(turns, model.can_spell, name_speakers=True))
         self._fits = len(model.encode(self._whole.source()[: 20 * _WHOLE_TOKENS])) <= _WHOLE_TOKENS
-        self.passages, self._details = Passages(self.lines), Details(source_text(turns))
+        self.passages, self._details = Passages(lines), Details(source_text(turns))
 
     def signals(self, sentences: Sequence[str]) -> Iterator[Signals]:
         claims = with_names(sentences, speakers(Dialogue("", tuple(self._whole.turns))))

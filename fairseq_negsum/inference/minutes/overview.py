@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 import numpy as np
 
@@ -31,7 +32,7 @@ _BETWEEN = ("Then they moved on to", "Next came", "They went on to")
 
 def overview(lines: Sequence[Line], scores: Scores, points: Sequence[str], writer: Writer, words: int) -> str:
     """`points` are the sentences of the sections, which a short meeting's overview takes up."""
-    sizes = np.array(list(map(_size, lines)))
+    sizes = np.array([line.words for line in lines])
     if sizes.sum() <= _SHORT:
         drafts = [_of_a_short_one(lines, scores, points, writer, min(words, max(int(sizes.sum()) // 2, _LEAST_WORDS)))]
     else:
@@ -83,8 +84,12 @@ def _of_stretches(lines: Sequence[Line], scores: Scores, stretches: Sequence[ran
     drafts = [opening + main]
     for number, (stretch, own, draft) in enumerate(zip(stretches, asked[1:], said, strict=True)):
         start = _FIRST if not number else _LAST if stretch is stretches[-1] else _BETWEEN[(number - 1) % len(_BETWEEN)]
-        told = [text for text in draft if writer.supports(Passages(own.lines).passage(text, _CHECKED, _size), text)]
-        short = (n for n in stretch if _LEAST_QUOTE <= _size(lines[n]) <= LONGEST_QUOTE and lines[n].text.endswith("."))
+        told = [
+            text
+            for text in draft
+            if writer.supports(Passages(own.lines).passage(text, _CHECKED, attrgetter("words")), text)
+        ]
+        short = (n for n in stretch if _LEAST_QUOTE <= lines[n].words <= LONGEST_QUOTE and lines[n].text.endswith("."))
         quotes = [quoted(lines[n]) for n in heapq.nlargest(1, short, scores.__getitem__)]
         drafts.append(_listed(start, topics.take(stretch, _TOPICS)) + (told or quotes))
     return drafts
@@ -93,14 +98,10 @@ def _of_stretches(lines: Sequence[Line], scores: Scores, stretches: Sequence[ran
 def _best(lines: Sequence[Line], scores: Scores, stretch: range) -> list[Line]:
     chosen, left = list[int](), _READ
     for number in sorted(stretch, key=scores.__getitem__, reverse=True):
-        if (size := _size(lines[number])) <= left:
+        if (size := lines[number].words) <= left:
             chosen.append(number)
             left -= size
     return [lines[number] for number in sorted(chosen)]
-
-
-def _size(line: Line) -> int:
-    return len(line.text.split())
 
 
 def _was_said(text: str, lines: Sequence[Line]) -> bool:

@@ -51,7 +51,7 @@ def chosen(scores: Scores, section: str) -> list[int]:
 def sections(lines: Sequence[Line], scores: Mapping[str, Scores], tasks: Tasks, writer: Writer) -> list[Point]:
     """In the order of the meeting."""
     likely = {name: chosen(scores[name], name) for name in SECTIONS}
-    hours = max(1.0, sum(len(line.text.split()) for line in lines) / _WORDS_AN_HOUR)
+    hours = max(1.0, sum(line.words for line in lines) / _WORDS_AN_HOUR)
     most = {name: max(round(_MOST[name] * hours), int((scores[name] >= SURE).sum())) for name in SECTIONS}
     wanted = [
         (name, number, owner)
@@ -106,7 +106,7 @@ def _around(lines: Sequence[Line], number: int) -> Sequence[Line]:
 
     def reach(step: int) -> int:
         at, words = number, _WORDS_AROUND
-        while 0 <= at + step < len(lines) and (words := words - len(lines[at + step].text.split())) >= 0:
+        while 0 <= at + step < len(lines) and (words := words - lines[at + step].words) >= 0:
             at += step
         return at
 
@@ -123,7 +123,7 @@ def _keeps_to(text: str, owner: str | None, line: Line, read: Sequence[Line]) ->
 
 def _is_quotable(line: Line, score: float, section: str, owner: str | None) -> bool:
     """A line that says itself what it is, or a likely task."""
-    is_marked, words = wording.bonus(section, line.text) > 0, len(line.text.split())
+    is_marked, words = wording.bonus(section, line.text) > 0, line.words
     if len(content_stems(line.text)) < 2 or re.search(r"\b(?:the|a|and|but|gonna)\W*$", line.text):
         return False
     if section == "actions":
