@@ -6,8 +6,8 @@ from itertools import islice
 
 from benchmarks import rouge_script
 from benchmarks.speed.harness import NEGSUM, Bench, reported, row, side
+from fairseq_negsum.metrics.summary_sentences import files2rouge_sentences, real_sentences
 from fairseq_negsum.readers.records import read_records
-from fairseq_negsum.text.sentences import files2rouge_sentences, real_sentences
 
 _PAIRS = 11_490  # As many as CNN/DailyMail's test split has.
 _ORACLE_ARTICLES = 20

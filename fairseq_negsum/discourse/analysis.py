@@ -80,6 +80,9 @@ class Analysis:
     is_stop_word: Bools
     space_after: Bools
     starts_sentence: Bools
+    """By the parser, which may also start one where there is no punctuation."""
+    after_stop: Bools
+    """A sentence starts here, by the splitter or as the caller gave it."""
     after_break: Bools
     """A paragraph starts here, or a sentence that the caller gave."""
     head_offset: Ints
@@ -158,7 +161,8 @@ def analyse(article: str, sentences: Sequence[Span] | None = None) -> Analysis |
     """None for a blank article. With `sentences`, the parser keeps to those."""
     plain = plain_text(article)
     breaks = plain.breaks if sentences is None else np.searchsorted(plain.starts, [start for start, _ in sentences])
-    blocks = [_analyse_block(plain, *span, breaks, sentences is not None) for span in _blocks(plain.text, breaks)]
+    stops = plain.sentence_starts() if sentences is None else breaks
+    blocks = [_analyse_block(plain, *span, breaks, stops, sentences is not None) for span in _blocks(plain.text, stops)]
     if len(blocks) < 2:
         return blocks[0] if blocks else None
     return Analysis(*(np.concatenate([getattr(block, field.name) for block in blocks]) for field in fields(Analysis)))
@@ -177,13 +181,16 @@ def _blocks(text: str, breaks: Ints) -> Iterator[Span]:
         start = end
 
 
-def _analyse_block(plain: PlainText, start: int, end: int, breaks: Ints, only_at_breaks: bool) -> Analysis:
+def _analyse_block(plain: PlainText, start: int, end: int, breaks: Ints, stops: Ints, only_at_stops: bool) -> Analysis:
     nlp = spacy_pipeline()
     doc = nlp.make_doc(plain.text[start:end])
     offset, length = doc.to_array(["IDX", "LENGTH"]).view(np.int64).T
     first, last = start + offset, start + offset + length - 1
-    after_break = np.diff(np.searchsorted(breaks, last, side="right"), prepend=-1) > 0
-    settled = np.where(after_break, 1, -1 if only_at_breaks else 0)
+    after_break, after_stop = (
+        np.diff(np.searchsorted(places, last, side="right"), prepend=-1) > 0 for places in (breaks, stops)
+    )
+    after_a_dot = np.roll([plain.text[place] == "." for place in last.tolist()], 1)
+    settled = np.where(after_stop, 1, np.where(after_a_dot | only_at_stops, -1, 0))
     doc.from_array(["SENT_START"], settled.view(np.uint64)[:, None])  # type: ignore[arg-type]
     # One document at a time, since spaCy's rounding, and so now and then its parse, depends on the batch.
     doc = nlp(doc, disable=["attribute_ruler", "lemmatizer"])
@@ -206,7 +213,8 @@ def _analyse_block(plain: PlainText, start: int, end: int, breaks: Ints, only_at
         is_punctuation=column["IS_PUNCT"] == 1,
         is_stop_word=column["IS_STOP"] == 1,
         space_after=column["SPACY"] == 1,
-        starts_sentence=(column["SENT_START"] == 1) | after_break,
+        starts_sentence=(column["SENT_START"] == 1) | after_stop,
+        after_stop=after_stop,
         after_break=after_break,
         head_offset=column["HEAD"],
         depth=depth,

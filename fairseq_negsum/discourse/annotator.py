@@ -1,6 +1,5 @@
 """From an article's text, and whatever is known of it already, to its whole annotation."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -17,7 +16,6 @@ from fairseq_negsum.discourse.grammar import needed_edus
 from fairseq_negsum.text.plain_text import Ints
 
 NO_LAYERS = Layers()
-_AFTER_DATELINE = re.compile(r"[^.!?\s]\s?(?:\)|-RRB-|--|—)\s*$")  # "(CNN) --" is no sentence.
 
 
 class Annotator:
@@ -48,25 +46,20 @@ class Annotator:
             if entities is None:
                 entities = coreference.resolve(self.choosers["linker"], self.choosers["spans"], tokens)
 
-        opens = _opens_sentence(text, tokens, firsts, edus, given.sentences)
+        opens = _opens_sentence(tokens, firsts, edus, given.sentences)
         bounds = pairwise([*np.flatnonzero(opens).tolist(), len(edus)])
         sentences = [(edus[first][0], edus[following - 1][1]) for first, following in bounds]
         chains = sorted(chain for mentions in entities if len(chain := sorted(set(mentions))) > 1)
         return Annotation(sentences, edus, heads, chains, needed_edus(tokens, firsts, np.cumsum(opens)))
 
 
-def _opens_sentence(text: str, tokens: Analysis, firsts: Ints, edus: list[Span], given: list[Span] | None) -> Bools:
+def _opens_sentence(tokens: Analysis, firsts: Ints, edus: list[Span], given: list[Span] | None) -> Bools:
     """For each EDU. Where an EDU runs over the end of a sentence, the two sentences become one."""
     if given is not None:
         first, last = np.searchsorted([start for start, _ in given], np.array(edus) - [0, 1], side="right").T
         opens = first != np.roll(last, 1)
     else:
-        goes_on = np.array([text[start].islower() for start, _ in edus])  # As in: "Why?" she asked.
-        opens = segmenter.beside_punctuation(tokens, tokens.starts_sentence)[firsts]
-        if 2 * goes_on[opens].sum() < opens.sum():
-            opens &= ~goes_on
-        opens &= [not _AFTER_DATELINE.search(text, max(start - 12, 0), start) for start, _ in edus]
-        opens |= tokens.after_break[firsts]
+        opens = tokens.after_stop[firsts]
     opens[0] = True
     return np.asarray(opens)
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from fairseq_negsum.discourse.annotator import Annotator
 
 BUNDLED_WEIGHTS = Path(__file__).parent / "builtin" / "annotators.safetensors"
-_REVISION = 1  # Raise it with any change of code that changes annotations, so that stored ones are made anew.
+_REVISION = 2  # Raise it with any change of code that changes annotations, so that stored ones are made anew.
 
 
 @dataclass(frozen=True)

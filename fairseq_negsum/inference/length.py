@@ -3,18 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from fairseq_negsum.text.sentences import ends_a_sentence, real_sentences
+from fairseq_negsum.text.sentences import ends_a_sentence, sentences
 
 Draft = list[str]
 """A summary's sentences."""
-
-# ROUGE's rules end a sentence in "at 5 p.m. on Monday", and none in "plan B. Then".
-_ABBREVIATION = re.compile(
-    r"\b(?:(?:[a-z]\.){2,}|(?:etc|approx|inc|ltd|co|corp|no|nr|jr|sr|min|max|jan|feb|aug|sept?|oct|nov|dec)\.)$",
-    re.IGNORECASE,
-)
-_GOES_ON = re.compile(r"[a-z\d$£€(]|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b|[A-Z]{2,4}\b")
-_AFTER_A_LETTER = re.compile(r"(?<= [A-Z]\.) (?=(?:Then|The|They|There|That|This|He|She|It|We|His|Her|But)\b)")
 
 
 class Fragment(str):
@@ -23,15 +15,8 @@ class Fragment(str):
 
 def whole_sentences(text: str, was_cut: bool) -> Draft:
     """A fragment goes, unless it is all there is."""
-    sentences: Draft = []
-    for piece in (piece.strip() for own in real_sentences(text) for piece in _AFTER_A_LETTER.split(own)):
-        if sentences and _ABBREVIATION.search(sentences[-1][-12:]) and _GOES_ON.match(piece):
-            sentences[-1] += f" {piece}"
-        elif piece:
-            sentences.append(piece)
-    if was_cut and sentences and not ends_a_sentence(sentences[-1]):
-        return sentences[:-1] or [Fragment(sentences[0])]
-    return sentences
+    draft = sentences(text)
+    return (draft[:-1] or [Fragment(draft[0])]) if was_cut and draft and not ends_a_sentence(draft[-1]) else draft
 
 
 def no_longer_than(draft: Draft, words: int) -> Draft:
@@ -74,9 +59,9 @@ def within(drafts: Sequence[Draft], words: int, others: Sequence[str]) -> list[D
                 left -= _words(draft[rank])
     if any(kept) or not any(drafts):
         return kept
-    sentences = [sentence for draft in drafts for sentence in draft]
-    fitting = (text for text in (*others, *sentences) if _words(text) <= words and ends_a_sentence(text))
-    return [[next(fitting, None) or f"{sentences[0][: cut_at(sentences[0], words)].rstrip(',;:')}…"], *kept[1:]]
+    written = [sentence for draft in drafts for sentence in draft]
+    fitting = (text for text in (*others, *written) if _words(text) <= words and ends_a_sentence(text))
+    return [[next(fitting, None) or f"{written[0][: cut_at(written[0], words)].rstrip(',;:')}…"], *kept[1:]]
 
 
 def cut_at(text: str, words: int) -> int:
@@ -84,5 +69,5 @@ def cut_at(text: str, words: int) -> int:
     return [match.end() for match in re.finditer(r"\S+", text)][:words][-1]
 
 
-def _words(*sentences: str) -> int:
-    return sum(len(sentence.split()) for sentence in sentences)
+def _words(*texts: str) -> int:
+    return sum(len(text.split()) for text in texts)

@@ -8,10 +8,10 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from fairseq_negsum.discourse.annotation import Span
-from fairseq_negsum.inference.length import whole_sentences
 from fairseq_negsum.inference.transcript import Transcript
 from fairseq_negsum.text.plain_text import plain_text
 from fairseq_negsum.text.records import Kind, Record
+from fairseq_negsum.text.sentences import sentences
 from fairseq_negsum.text.turns import Turn
 
 LONGEST = 400
@@ -54,7 +54,7 @@ def source_lines(record: Record, kind: Kind, whole_up_to: int = 0) -> list[Line]
 
 def short_sentences(text: str) -> Iterator[str]:
     """One that is longer than a line, as speech without full stops is, comes in pieces."""
-    return (piece for sentence in whole_sentences(text, False) for piece in _PIECE.findall(sentence))
+    return (piece for sentence in sentences(text) for piece in _PIECE.findall(sentence))
 
 
 def as_turns(lines: Iterable[Line]) -> list[Turn]:

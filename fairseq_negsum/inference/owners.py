@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from fairseq_negsum.text.sentences import real_sentences
+from fairseq_negsum.text.sentences import sentences
 from fairseq_negsum.text.turns import Turn
 from fairseq_negsum.text.words import WORD, content_stems
 
@@ -23,11 +23,7 @@ def with_owners(sentence: str, turns: Sequence[Turn]) -> str:
         if len(wanted) < 2 or names.isdisjoint(WORD.findall(sentence[: task.start()])):
             continue
         said = [
-            own
-            for turn in turns
-            for own in real_sentences(turn.text)
-            for word in content_stems(own)
-            if word == wanted[0]
+            own for turn in turns for own in sentences(turn.text) for word in content_stems(own) if word == wanted[0]
         ]
         if len(said) != 1 or _DOUBT.search(said[0]):
             continue

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from fairseq_negsum.inference.spelling import Spelling
 from fairseq_negsum.text.plain_text import plain_text
 from fairseq_negsum.text.records import Kind
-from fairseq_negsum.text.sentences import real_sentences
 from fairseq_negsum.text.turns import Turn, source_text
 
 
@@ -25,7 +24,8 @@ class Part:
 
 
 def sentence_turns(text: str) -> list[Turn]:
-    return [Turn("", sentence.strip()) for sentence in real_sentences(plain_text(text).text) if sentence.strip()]
+    plain = plain_text(text)
+    return [Turn("", plain.text[start:end]) for start, end in plain.sentences()]
 
 
 class Splitter:

@@ -9,7 +9,7 @@ import torch
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.hub import from_pretrained, load_model, load_tokenizer, public_name
 from fairseq_negsum.metrics.base import Examples, Table, padded_batches
-from fairseq_negsum.text.sentences import real_sentences
+from fairseq_negsum.metrics.summary_sentences import real_sentences
 
 DEFAULT_MODEL = "facebook/bart-large-mnli"
 

@@ -7,8 +7,8 @@ from itertools import chain, pairwise, starmap
 from typing import NamedTuple
 
 from fairseq_negsum.metrics.lcs import clipped_matches, union_lcs
+from fairseq_negsum.metrics.summary_sentences import files2rouge_sentences, real_sentences
 from fairseq_negsum.text.porter import stem
-from fairseq_negsum.text.sentences import files2rouge_sentences, real_sentences
 
 MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 _LOWER_CASE_OR_BLANK = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()

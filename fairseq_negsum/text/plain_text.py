@@ -1,10 +1,14 @@
 """An article as spaCy and the encoder were trained to see text, with the way back to its own characters."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import numpy.typing as npt
+
+from fairseq_negsum.text.sentences import sentence_starts
 
 Ints = npt.NDArray[np.int64]
 
@@ -37,6 +41,19 @@ class PlainText:
     breaks: Ints
     """The offsets in `text` before which a sentence must end."""
 
+    def sentence_starts(self) -> Ints:
+        """The offsets in `text` of all sentences but the first. They include `breaks`."""
+        starts = []
+        for first, last in pairwise([0, *self.breaks.tolist(), len(self.text)]):
+            starts += [first, *(first + start for start in sentence_starts(self.text[first:last]))]
+        return np.array(starts[1:], np.int64)
+
+    def sentences(self) -> Iterator[tuple[int, int]]:
+        """In `text`, without the blanks around them."""
+        for first, last in pairwise([0, *self.sentence_starts().tolist(), len(self.text)]):
+            if (own := self.text[first:last]).strip():
+                yield last - len(own.lstrip()), first + len(own.rstrip())
+
 
 def is_treebank(text: str) -> bool:
     return len(_LOOSE_MARK.findall(text)) > len(_TIGHT_MARK.findall(text))
@@ -64,6 +81,11 @@ def plain_text(article: str) -> PlainText:
         done = end
     starts = np.repeat(np.arange(len(article)), copies)
     return PlainText("".join([*parts, article[done:]]), starts, ends[starts], np.searchsorted(starts, breaks))
+
+
+def sentence_spans(article: str) -> Iterator[tuple[int, int]]:
+    plain = plain_text(article)
+    return ((int(plain.starts[first]), int(plain.ends[last - 1])) for first, last in plain.sentences())
 
 
 def _is_wrapped(text: str) -> bool:

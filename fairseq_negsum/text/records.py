@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Literal
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.text.chat_lines import chat_turns
-from fairseq_negsum.text.sentences import real_sentences
 from fairseq_negsum.text.turns import Turn, fold_spaces
 
 Kind = Literal["dialogue", "article"]
@@ -66,4 +66,6 @@ def lead(record: Record, count: int = 3) -> str:
     """The Lead-3 baseline: a dialogue's first turns, or an article's first sentences."""
     if record.kind == "dialogue":
         return " ".join(map(str, record.turns[:count]))
-    return fold_spaces(" ".join([sentence for sentence in real_sentences(record.text) if sentence.strip()][:count]))
+    from fairseq_negsum.text.plain_text import sentence_spans
+
+    return fold_spaces(" ".join(record.text[start:end] for start, end in islice(sentence_spans(record.text), count)))

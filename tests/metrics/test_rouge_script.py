@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks import rouge_script
 from fairseq_negsum import score
-from fairseq_negsum.text.sentences import files2rouge_sentences, real_sentences
+from fairseq_negsum.metrics.summary_sentences import files2rouge_sentences, real_sentences
 from tests.support.commands import ROOT
 from tests.support.perl import run_script
 
@@ -68,7 +68,7 @@ def test_the_files2rouge_backend(negsum, tmp_path, monkeypatch):
 import sys
 sys.path.insert(0, {str(ROOT)!r})
 from pathlib import Path
-from fairseq_negsum.text.sentences import files2rouge_sentences
+from fairseq_negsum.metrics.summary_sentences import files2rouge_sentences
 from tests.support.perl import run_script
 references, summaries = (Path(name).read_text().splitlines() for name in sys.argv[1:])
 assert all(references + summaries), "Empty line"

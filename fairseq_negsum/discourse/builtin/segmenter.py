@@ -12,7 +12,12 @@ _THRESHOLD = 0.4  # F1 is best below one half.
 def segment(chooser: Ensemble, tokens: Analysis) -> Ints:
     """The first token of each EDU."""
     starts = chooser.probabilities(problem(tokens))[:, 1] > _THRESHOLD
-    return np.flatnonzero(beside_punctuation(tokens, starts) | tokens.after_break)
+    starts = beside_punctuation(tokens, starts) | tokens.after_stop
+    # An EDU has a word, unless its whole sentence has none.
+    firsts = np.flatnonzero(starts)
+    is_wordless = np.logical_and.reduceat(tokens.is_punctuation, firsts)
+    follows_marks = np.roll(is_wordless & tokens.after_stop[firsts], 1)
+    return np.asarray(firsts[tokens.after_stop[firsts] | ~(is_wordless | follows_marks)])
 
 
 def beside_punctuation(tokens: Analysis, starts: Bools) -> Bools:
