@@ -12,7 +12,7 @@ from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.evaluation.scoring import Scorer, ScoringOptions
 from fairseq_negsum.metrics.examples import References, Texts
 from fairseq_negsum.metrics.results import Compared
-from fairseq_negsum.metrics.statistics import paired_bootstrap
+from fairseq_negsum.metrics.statistics import paired_test
 from fairseq_negsum.metrics.tables import FORMATS
 
 
@@ -43,10 +43,14 @@ def compare(
     scorer = Scorer(references, (run for own in runs.values() for run in own), **options)
     ordered = iter(scorer.runs)
     scores = {name: scorer.scores(list(islice(ordered, len(own)))) for name, own in runs.items()}
-    first, *others = (np.array(list(own.examples.values())).T for own in scores.values())
+    (first, first_runs), *others = (
+        [np.array(list(table.values())).T for table in (own.examples, own.by_run)] for own in scores.values()
+    )
     p_values = {
-        name: dict(zip(scores[name].measures, paired_bootstrap(first, other, scorer.seed).tolist(), strict=True))
-        for name, other in zip(list(scores)[1:], others, strict=True)
+        name: dict(
+            zip(scores[name].measures, paired_test(first, other, first_runs, its, scorer.seed).tolist(), strict=True)
+        )
+        for name, (other, its) in zip(list(scores)[1:], others, strict=True)
     }
     counts = {name: len(own) for name, own in runs.items()}
     return Comparison(systems=scores, runs=counts, p_values=p_values, signature=scorer.signature)

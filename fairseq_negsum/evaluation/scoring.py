@@ -15,7 +15,7 @@ from fairseq_negsum.metrics.examples import Order, References, Texts, plain_summ
 from fairseq_negsum.metrics.results import Score, Scores
 from fairseq_negsum.metrics.rouge import TOKENIZERS
 from fairseq_negsum.metrics.rouge_metric import Rouge
-from fairseq_negsum.metrics.statistics import RESAMPLES, bootstrap_interval
+from fairseq_negsum.metrics.statistics import RESAMPLES, bootstrap_interval, widened
 
 METRICS = ("rouge", "bertscore", "check", "entailment", "questeval")
 NEED_SOURCES = ("check", "entailment", "questeval")
@@ -84,17 +84,25 @@ class Scorer:
         """Several runs of one system are averaged, example by example."""
         measured = [self._measure(list(run)) for run in runs]
         tables = {name: 100 * np.mean([run[name] for run in measured], axis=0) for name in measured[0]}
-        values = {name: table if table.ndim == 1 else table[:, 2] for name, table in tables.items()}
-        lows, highs = bootstrap_interval(np.stack(list(values.values()), axis=1), self.seed).tolist()
+        values = {name: _f(table) for name, table in tables.items()}
+        by_run = {name: [100 * float(_f(run[name]).mean()) for run in measured] for name in tables}
+        columns = np.stack(list(values.values()), axis=1)
+        interval = bootstrap_interval(columns, self.seed)
+        lows, highs = widened(columns.mean(axis=0), interval, np.array(list(by_run.values())).T).tolist()
         measures = {}
         for (name, table), low, high in zip(tables.items(), lows, highs, strict=True):
             precision, recall = (None, None) if table.ndim == 1 else table[:, :2].mean(axis=0).tolist()
             measures[name] = Score(f=float(values[name].mean()), precision=precision, recall=recall, low=low, high=high)
         examples = {name: column.tolist() for name, column in values.items()}
-        return Scores(measures=measures, examples=examples, signature=self.signature)
+        words = float(np.mean([len(summary.split()) for run in runs for summary in run]))
+        return Scores(measures=measures, examples=examples, signature=self.signature, by_run=by_run, words=words)
 
     def _measure(self, run: Sequence[str]) -> dict[str, Table]:
         return {name: table for metric in self._metrics for name, table in metric.measure(run, self._examples).items()}
+
+
+def _f(table: Table) -> Table:
+    return table if table.ndim == 1 else table[:, 2]
 
 
 def _check_choices(names: Sequence[str], models: Mapping[str, str], tokenizer: str, has_sources: bool) -> None:

@@ -40,4 +40,7 @@ def run_files2rouge(hypotheses: Sequence[str], examples: Examples) -> Scores:
         for n in "12L"
         for f, low, high in [found[n, "F"]]
     }
-    return Scores(measures=measures, examples={}, signature=f"rouge:files2rouge|refs:1|pairs:{len(hypotheses)}")
+    words = sum(len(text.split()) for text in hypotheses) / len(hypotheses)
+    return Scores(
+        measures=measures, examples={}, words=words, signature=f"rouge:files2rouge|refs:1|pairs:{len(hypotheses)}"
+    )

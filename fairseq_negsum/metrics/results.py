@@ -21,6 +21,10 @@ class Scores:
     examples: Mapping[str, Sequence[float]] = field(repr=False)
     """For each measure, each example's `f`."""
     signature: str
+    by_run: Mapping[str, Sequence[float]] = field(default_factory=dict, repr=False)
+    """For each measure, each run's mean."""
+    words: float
+    """A summary's mean length."""
 
     def __getitem__(self, measure: str) -> Score:
         return self.measures[measure]
@@ -31,5 +35,5 @@ class Compared:
     systems: Mapping[str, Scores]
     runs: Mapping[str, int]
     p_values: Mapping[str, Mapping[str, float]]
-    """For each system but the first, and each measure: two-sided, from a paired bootstrap against the first."""
+    """For each system but the first, and each measure: two-sided, against the first."""
     signature: str

@@ -1,4 +1,4 @@
-"""Intervals and significance, by resampling the examples."""
+"""Intervals and significance, by resampling the examples. Where a system has several runs, their spread counts too."""
 
 import numpy as np
 
@@ -32,6 +32,33 @@ def paired_bootstrap(first: Table, second: Table, seed: int) -> Table:
     differing = (column[np.abs(column) > 1e-12] for column in differences.reshape(len(first), -1).T)
     least = [_sign_flip_test(own, seed) if len(own) < _FEW else 0.0 for own in differing]
     return np.asarray(np.maximum(p_values, np.reshape(least, p_values.shape)))
+
+
+def widened(mean: Table, interval: Table, runs: Table) -> Table:
+    """Each side and the half-width of Student's interval over the (runs, measures) add as squares."""
+    if len(runs) == 1:
+        return interval
+    from scipy.special import stdtrit
+
+    across_runs = stdtrit(len(runs) - 1, 0.975) ** 2 * runs.var(axis=0, ddof=1) / len(runs)
+    return np.asarray(mean + np.array([[-1], [1]]) * np.sqrt((interval - mean) ** 2 + across_runs))
+
+
+def paired_test(first: Table, second: Table, first_runs: Table, second_runs: Table, seed: int) -> Table:
+    """`paired_bootstrap`, or where it is larger Welch's test, over the variance of the examples and of the runs.
+
+    A bootstrap over three runs would be far too sure of itself.
+    """
+    p_values = paired_bootstrap(first, second, seed)
+    if len(first_runs) == len(second_runs) == 1:
+        return p_values
+    from scipy.special import stdtr
+
+    samples = [own for own in (second - first, first_runs, second_runs) if len(own) > 1]
+    variances = [own.var(axis=0, ddof=1) / len(own) + 1e-24 for own in samples]
+    freedom = sum(variances) ** 2 / sum(v**2 / (len(own) - 1) for v, own in zip(variances, samples, strict=True))
+    distance = np.abs((second - first).mean(axis=0)) / np.sqrt(sum(variances))
+    return np.asarray(np.maximum(p_values, 2 * stdtr(freedom, -distance)))
 
 
 def _sign_flip_test(differences: Table, seed: int) -> float:

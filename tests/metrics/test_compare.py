@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from scipy.stats import ttest_rel
 
 from fairseq_negsum import NegsumError, compare, score
-from fairseq_negsum.metrics.statistics import paired_bootstrap
+from fairseq_negsum.metrics.statistics import paired_bootstrap, paired_test
 from fairseq_negsum.metrics.tables import spreadsheet
 from tests.support.documents import write_lines
 
@@ -35,7 +35,32 @@ def test_runs_are_averaged_and_tested_against_the_first():
     good, poor = (score(run, REFERENCES)["rouge1"].f for run in (GOOD, POOR))
     assert result.systems["both"]["rouge1"].f == pytest.approx((good + poor) / 2)
     assert result.systems["poor"] == score(POOR, REFERENCES)
-    assert (result.p_values["both"]["rouge1"], result.p_values["same"]["rouge1"]) == (1 / 1001, 1)
+    assert result.systems["both"].by_run["rouge1"] == pytest.approx([good, poor])
+    assert result.p_values["both"]["rouge1"] > 0.4 and result.p_values["same"]["rouge1"] == 1
+
+
+def test_one_lucky_seed_earns_no_star_and_seeds_that_agree_do():
+    references = [" ".join(f"w{n}" for n in range(100))] * 40
+
+    def runs(*lengths):
+        return [[" ".join(f"w{n}" for n in range(length + k % 3)) for k in range(40)] for length in lengths]
+
+    result = compare({"base": runs(6, 11, 4), "noisy": runs(9, 10, 9), "clear": runs(30, 31, 29)}, references)
+    assert result.p_values["noisy"]["rouge1"] > 0.2 > 0.05 > result.p_values["clear"]["rouge1"]
+    base = result.systems["base"]
+    assert base["rouge1"].low < min(base.by_run["rouge1"]) and base.words == pytest.approx(7.975)
+    each = ", ".join(f"{run:.2f}" for run in base.by_run["rouge1"])
+    assert all(f"{each} (sd 6.11)" in result.table(name) for name in ("text", "markdown", "latex"))
+    assert json.loads(result.table("json"))["systems"][0]["rouge1"]["each_run"] == base.by_run["rouge1"]
+    assert next(csv.DictReader(io.StringIO(result.table("csv"))))["words"] == "7.975"
+
+
+def test_the_test_holds_its_level_where_seeds_differ():
+    random = np.random.RandomState(0)
+    first, second = (random.normal(0, 2, (3, 1, 600)) + random.normal(0, 5, (3, 50, 600)) for _ in range(2))
+    arguments = (first.mean(axis=0), second.mean(axis=0))
+    assert (paired_bootstrap(*arguments, seed=0) < 0.05).mean() > 0.3
+    assert 0.01 < (paired_test(*arguments, first.mean(axis=1), second.mean(axis=1), seed=0) < 0.05).mean() < 0.07
 
 
 def test_every_format_holds_the_same_figures_and_escapes_names():

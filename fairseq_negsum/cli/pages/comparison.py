@@ -43,6 +43,7 @@ def write_comparison(
         "compare.html",
         title="A comparison of summarizers",
         table=tables.rows(comparison),
+        runs=tables.run_rows(comparison),
         legend=tables.legend(comparison),
         signature=comparison.signature,
         plots=[_plot(comparison, measure) for measure in measures],
