@@ -1,8 +1,10 @@
 """The demo and the recipes, with tiny models in place of the real ones."""
 
 import json
+import runpy
 import shutil
 
+from fairseq_negsum import compare
 from tests.support import tiny
 from tests.support.commands import ROOT, shell
 
@@ -66,6 +68,7 @@ def test_finetuning_goes_from_one_file_to_a_model_and_its_scores(huggingface_bar
     chats.write_text("".join(r["dialogue"].replace("\r\n", "\t") + "\n" for r in records * 2))
     chats.with_suffix(".target").write_text("".join(r["summary"] + "\n" for r in records * 2))
     settings = {"NEGSUM_SKIP_SETUP": "1", "PRETRAINED": str(pretrained), "CUES": "salient-drop", "EPOCHS": "2"}
+    settings |= {"METRICS": "rouge", "SAMPLE": "3"}
     (tmp_path / "out/.data.partial/new").mkdir(parents=True)  # As a killed `prepare` leaves it.
 
     def recipe():
@@ -73,11 +76,12 @@ def test_finetuning_goes_from_one_file_to_a_model_and_its_scores(huggingface_bar
 
     output = recipe().ok().output
     assert "also stand in" not in output
-    assert "num_updates 12 " in output
+    assert "num_updates 24 " in output
     assert [row.split("  ")[0] for row in (tmp_path / "out/scores.txt").read_text().split("\n")[1:3]] == [
         "your model",
-        "Lead-3",
+        "before training",
     ]
+    assert "Against before training: ROUGE-1 " in output
     assert (tmp_path / "out/model/model.safetensors").is_file()
 
     (mine := tmp_path / "out/checkpoints/mine.pt").parent.mkdir()
@@ -93,6 +97,40 @@ def test_finetuning_goes_from_one_file_to_a_model_and_its_scores(huggingface_bar
         changed.write_text(before.replace("a", "o", 1))
         assert "other settings or data" in recipe().error()
         changed.write_text(before)
+
+
+def test_the_verdict_says_when_training_did_not_help():
+    verdicts = runpy.run_path(str(ROOT / "run/before_and_after.py"))["verdicts"]
+    good, poor = ["a b c"] * 30, ["a", "a b"] * 15
+    result = compare({"yours": poor, "better": good, "worse": ["x"] * 30, "alike": ["x", *poor[1:]]}, good)
+    assert [line.rpartition("). ")[2] for line in verdicts(result)] == [
+        "Training did not help.", "Training helped.", "On these 30 chats, training did not help beyond chance."
+    ]  # fmt: skip
+
+
+def test_an_experiment_trains_each_seed_and_repeats_nothing(corpus, flan, tmp_path):
+    settings = {
+        "NEGSUM_SKIP_SETUP": "1",
+        "PRETRAINED": str(flan),
+        "SEEDS": "1 2",
+        "ARMS": "speaker-swap",
+        "SAMPLE": "0",
+    }
+    settings |= {"DECODINGS": "short: --beam 1 --max-len 6", "PREPARE_FLAGS": "--limit-train 8 --limit-test 3"}
+
+    def recipe(**more):
+        files = (corpus / "train.json", corpus / "test.json")
+        return shell(ROOT / "run/arms.sh", *files, "'my arms' --cpu", env=settings | more, cwd=tmp_path)
+
+    assert "ranking_loss" in recipe().ok().output
+    scores = (tmp_path / "my arms/scores.short.txt").read_text()
+    assert "speaker-swap (mean of 2)" in scores and "each run" in scores
+    first, second = (tiny.weights(path) for path in (tmp_path / "my arms").glob("runs/*/model.pt"))
+    assert not any(first[name].equal(second[name]) for name in first)
+    again = recipe().ok().output
+    assert "Making" not in again and again.endswith(scores)
+    assert "another name" in recipe(DECODINGS="short: --beam 2").error()
+    assert "needs --cues" in recipe(ARMS="slow: --lr 1e-5").error()
 
 
 def test_the_cnndm_recipe_averages_the_three_best_checkpoints(articles, encoder, tmp_path):

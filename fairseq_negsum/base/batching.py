@@ -22,9 +22,9 @@ def by_length(
         yield batch
 
 
-def kept_ends(limit: int, both_ends: bool) -> tuple[int, int]:
-    """How many tokens a cut keeps at the start and at the end. The last token, `</s>`, always stays."""
-    tail = max(limit // 2, 1) if both_ends else 1
+def kept_ends(limit: int, both_ends: bool, closing: int = 1) -> tuple[int, int]:
+    """How many tokens a cut keeps at the start and at the end. The last `closing` tokens always stay."""
+    tail = min(max(limit // 2 * both_ends, closing), limit - 1)
     return limit - tail, tail
 
 

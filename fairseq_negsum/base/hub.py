@@ -82,14 +82,6 @@ def load_model(class_name: str, name: str, unused: str = "final_logits_bias", **
     return model
 
 
-def load_bart(name: str) -> tuple[Any, Any]:
-    model_type = from_pretrained("AutoConfig", name).model_type
-    if model_type != "bart":
-        raise NegsumError(f"{name}: this is a {model_type} model, but this needs a BART")
-    tokenizer = load_tokenizer(name)
-    return load_model("BartForConditionalGeneration", name), tokenizer
-
-
 def load_tokenizer(name: str, **options: Any) -> Any:
     tokenizer = from_pretrained("AutoTokenizer", name, **options)
     if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_tokens):

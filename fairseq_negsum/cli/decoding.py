@@ -29,6 +29,9 @@ def add_decoding(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     group.add_argument("--beam", type=positive, metavar="N", help="1 is greedy")
     group.add_argument("--lenpen", type=float, metavar="X", help="higher gives longer summaries")
     group.add_argument("--min-len", type=arguments.whole_number(0), metavar="TOKENS")
+    group.add_argument(
+        "--min-len-factor", type=float, metavar="X", help="at least X times the square root of the source's tokens"
+    )
     group.add_argument("--max-len", type=arguments.whole_number(2), metavar="TOKENS")
     group.add_argument("--no-repeat-ngram-size", type=arguments.whole_number(0), metavar="N")
     return group

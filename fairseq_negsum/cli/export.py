@@ -24,7 +24,10 @@ def add_command(commands: arguments.Commands) -> None:
     parser.add_argument(
         "--without-encoder", action="store_true", help="leave out an extractor's frozen encoder, to be fetched by name"
     )
-    parser.add_argument("--fast", action="store_true", help="add a copy of a BART for `negsum summarize --fast`")
+    parser.add_argument("--fast", action="store_true", help="add an 8-bit copy for `negsum summarize --fast`")
+    parser.add_argument(
+        "--base-model", metavar="NAME", help="where the weights under adapters are, if not where `prepare` found them"
+    )
     decoding.add_decoding(parser)
 
 
@@ -34,5 +37,5 @@ def _run(args: argparse.Namespace) -> None:
     options, notes = decoding.options(args), read_text(args.notes) if args.notes else ""
     from fairseq_negsum.prepare.export import Request, export
 
-    export(Request(args.checkpoints, options, not args.without_encoder, notes, args.fast), args.out)
+    export(Request(args.checkpoints, options, not args.without_encoder, notes, args.fast, args.base_model), args.out)
     show(args.out)

@@ -6,20 +6,22 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.requirements import require_fairseq, require_spacy_model
 from fairseq_negsum.base.staging import require_outside
 from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments
 from fairseq_negsum.cues import CUES, Cue, build_cues
+from fairseq_negsum.inference.options import Options
 
 
 def add_commands(kinds: arguments.Commands) -> None:
     dialogues = arguments.new_command(
         kinds,
         "dialogues",
-        "binarize dialogues, their summaries and their negatives, and convert the pretrained BART",
+        "binarize dialogues, their summaries and their negatives, for a pretrained model",
         "negsum prepare dialogues --train train.json --valid val.json --test test.json \\\n"
-        "      --pretrained facebook/bart-base --out data/samsum",
+        "      --pretrained chat-small --out data/samsum",
         _run_dialogues,
     )
     dialogues.add_argument("--train", required=True, metavar="FILE", help="a corpus of dialogues with summaries")
@@ -37,13 +39,16 @@ def add_commands(kinds: arguments.Commands) -> None:
     model.add_argument(
         "--pretrained",
         metavar="NAME",
-        help="a Hugging Face BART's name or folder, or a fairseq BART's folder",
+        help="a ready model, a Hugging Face encoder-decoder's name or folder, or a fairseq BART's folder",
     )
     model.add_argument(
         "--sentencepiece",
         type=arguments.whole_number(1),
         metavar="SIZE",
         help="train a vocabulary instead, for a model trained from scratch",
+    )
+    dialogues.add_argument(
+        "--prompt", metavar="TEXT", help='such as "summarize: {text}" (default: the pretrained model\'s own, if any)'
     )
     _add_cue_arguments(dialogues, default="noun-drop,salient-drop")
     arguments.add_cue_options(dialogues, "of --hold-out, and of the cues' draws")
@@ -90,6 +95,8 @@ def _cues(args: argparse.Namespace) -> list[Cue]:
 
 
 def _run_dialogues(args: argparse.Namespace) -> None:
+    if Options(prompt=args.prompt).prompt is not None and args.sentencepiece:
+        raise NegsumError("--prompt needs --pretrained")
     cues = _cues(args)
     from fairseq_negsum.prepare.dialogue_corpus import read_splits, without_overlap
     from fairseq_negsum.prepare.dialogues import prepare_dialogues
@@ -101,7 +108,13 @@ def _run_dialogues(args: argparse.Namespace) -> None:
     splits = without_overlap(splits, args.keep_overlap)
     model = args.sentencepiece or args.pretrained
     manifest = prepare_dialogues(
-        splits, args.out, model=model, cues=cues, workers=args.workers, keep_both_ends=args.keep_both_ends
+        splits,
+        args.out,
+        model=model,
+        cues=cues,
+        workers=args.workers,
+        keep_both_ends=args.keep_both_ends,
+        prompt=args.prompt,
     )
     _print_report(manifest, args.out)
 
@@ -125,7 +138,10 @@ def _print_report(manifest: dict[str, Any], out: Path) -> None:
         if useless := ", ".join(f"{count:,} {cue}" for cue, count in split["useless_negatives"].items()):
             show(f"  useless negatives: {useless}")
     show(f"vocabulary: {manifest['vocabulary']['size']:,} entries")
-    if pretrained := manifest["pretrained"]:
+    if (pretrained := manifest["pretrained"]) and "prompt" in pretrained:
+        show(f"model: {pretrained['name']}, with the prompt {pretrained['prompt']!r}")
+        show(f"train with: --arch {pretrained['arch']}, and for adapters alone --lora-rank 8")
+    elif pretrained:
         difference = pretrained["logit_difference"]
         checked = "" if difference is None else f", logits within {difference:.1e} of transformers'"
         show(f"model: {pretrained['name']}{checked}")

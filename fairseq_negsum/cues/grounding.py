@@ -11,7 +11,7 @@ from fairseq_negsum.text.porter import stem
 from fairseq_negsum.text.vocabulary import Vocabulary
 from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
 
-_ONE_WORD_LABEL = re.compile(r"^(\w+):", re.MULTILINE)
+_ONE_WORD_LABEL = re.compile(r"(?:^|(?<= )(?=[A-Z]))(\w+):", re.MULTILINE)  # T5 has no line break.
 
 
 def grounded_words(source: str, negative: str, summary: str) -> list[int]:

@@ -15,11 +15,12 @@ from fairseq_negsum.inference.engine import Summary
 from fairseq_negsum.inference.evidence import Written, part_evidence
 from fairseq_negsum.inference.length import Draft, Fragment
 from fairseq_negsum.inference.model_folder import BUNDLED
-from fairseq_negsum.inference.options import TEXT, USUAL_WORDS, LongInputs, Options
+from fairseq_negsum.inference.options import USUAL_WORDS, LongInputs, Options
 from fairseq_negsum.inference.parts import Part, Splitter, sentence_turns
 from fairseq_negsum.inference.seq2seq.loading import load_seq2seq
 from fairseq_negsum.inference.seq2seq.model import Request, Seq2Seq
 from fairseq_negsum.inference.spelling import Spelling
+from fairseq_negsum.text.model_tokens import TEXT
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.text.turns import Turn, fold_spaces, source_text
 
@@ -53,6 +54,7 @@ class Abstractive:
         "beam",
         "lenpen",
         "min_len",
+        "min_len_factor",
         "max_len",
         "no_repeat_ngram_size",
         "long_inputs",

@@ -9,7 +9,13 @@ from fairseq_negsum.inference.automatic import Automatic
 from fairseq_negsum.inference.engine import Engine
 from fairseq_negsum.inference.model_folder import BUNDLED, BUNDLED_FOR_MEETINGS, model_manifest
 
-LOADERS = {"extractor": "extractive", "bart": "abstractive", "ready": "ready", "meeting": "minutes.engine"}
+LOADERS = {
+    "extractor": "extractive",
+    "bart": "abstractive",
+    "encoder-decoder": "adapted",
+    "ready": "ready",
+    "meeting": "minutes.engine",
+}
 """For each kind of model, the module here whose `load(model, hardware, fast)` gives its engine."""
 READY = {"chat": "ready", "chat-small": "ready", "ticket": "ready", "meeting": "meeting", "extract": "extractor"}
 """The kind of each model that has a name of ours. The user's own model folder of such a name comes first."""
@@ -24,6 +30,17 @@ def load_engine(model: str | None, hardware: Hardware, fast: bool = False) -> En
     kind, name = _kind(model), model if _is_model_folder(model) else str(_FOLDERS.get(model, model))
     engine: Engine = import_module(f"{__package__}.{LOADERS[kind]}").load(name, hardware, fast)
     return engine
+
+
+def published_name(model: str) -> str | None:
+    """The published model that writes for a ready one. None for a folder or a name on the hub."""
+    if model not in READY or _is_model_folder(model):
+        return None
+    from fairseq_negsum.inference.ready import RECIPES
+
+    if model not in RECIPES:
+        raise NegsumError(f"{model}: this ready model is no encoder-decoder. Those are {', '.join(RECIPES)}")
+    return RECIPES[model].model
 
 
 def _is_model_folder(model: str) -> bool:

@@ -5,12 +5,11 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal, TypedDict
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.text.model_tokens import TEXT
 from fairseq_negsum.text.records import Kind
 
 LongInputs = Literal["extract", "parts", "truncate"]
 LONG_INPUTS: tuple[LongInputs, ...] = ("extract", "parts", "truncate")
-TEXT = "{text}"
-"""Where the source stands in a prompt."""
 USUAL_WORDS = 120
 """For a meeting's overview, and for the joined summaries of a long input's parts."""
 _LEAST = {"max_words": 1, "max_edus": 1, "beam": 1, "min_len": 0, "max_len": 2, "no_repeat_ngram_size": 0}
@@ -29,6 +28,7 @@ class OptionArguments(TypedDict, total=False):
     beam: int | None
     lenpen: float | None
     min_len: int | None
+    min_len_factor: float | None
     max_len: int | None
     no_repeat_ngram_size: int | None
     long_inputs: LongInputs | None
@@ -48,6 +48,8 @@ class Options:
     beam: int | None = None
     lenpen: float | None = None
     min_len: int | None = None
+    min_len_factor: float | None = None
+    """A summary has at least this many tokens, times the square root of its source's."""
     max_len: int | None = None
     no_repeat_ngram_size: int | None = None
     long_inputs: LongInputs | None = None
@@ -63,6 +65,8 @@ class Options:
             raise NegsumError(f"the prompt must hold {TEXT} once, where the source is to stand, not {self.prompt!r}")
         if self.lenpen is not None and not math.isfinite(self.lenpen):
             raise NegsumError(f"lenpen must be a finite number, not {self.lenpen}")
+        if self.min_len_factor is not None and not 0 <= self.min_len_factor < math.inf:
+            raise NegsumError(f"min_len_factor must be 0 or more, not {self.min_len_factor}")
         if self.min_len and self.max_len and self.min_len > self.max_len:
             raise NegsumError(f"min_len ({self.min_len}) must not be above max_len ({self.max_len})")
 

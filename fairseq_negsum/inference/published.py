@@ -10,13 +10,12 @@ from fairseq_negsum.inference.model_folder import WEIGHTS_FILE
 from fairseq_negsum.inference.options import Options
 from fairseq_negsum.inference.seq2seq.conversion import FOLDER, converted
 from fairseq_negsum.inference.seq2seq.fast import Fast
-from fairseq_negsum.inference.seq2seq.settings import Settings
+from fairseq_negsum.inference.seq2seq.settings import LENGTH_STEP, Settings
 
 logger = logging.getLogger(__name__)
 
 PROMPT = "Dialogue: {text}\nWhat was going on in that conversation?"
 _POSITIONS = 1024  # T5's positions are relative, and Flan trained it on longer inputs than its configuration's 512.
-_LENGTH_STEP = 32
 # Only long repeats are blocked, since a name can be five tokens, and must be free to stand twice.
 _DECODING = Options(prompt=PROMPT, beam=4, lenpen=1.0, max_len=100, no_repeat_ngram_size=8)
 
@@ -50,6 +49,10 @@ def shared_model(name: str, hardware: Hardware) -> Fast:
     published = MODELS[name]
     if (model := _loaded.get((published, hardware))) is None:
         folder = converted(published.name, published.revision, published.fetch)
-        settings = replace(Settings.read(folder, name), options=_DECODING, source_positions=_POSITIONS)
-        model = _loaded[published, hardware] = Fast(folder / FOLDER, settings, hardware, _LENGTH_STEP)
+        settings = as_ready(Settings.read(folder, name))
+        model = _loaded[published, hardware] = Fast(folder / FOLDER, settings, hardware, LENGTH_STEP)
     return model
+
+
+def as_ready(settings: Settings) -> Settings:
+    return replace(settings, options=_DECODING, source_positions=_POSITIONS)

@@ -40,7 +40,14 @@ def load(name: str, hardware: Hardware, fast: bool) -> "Ready":
     return Ready(name, hardware)
 
 
-class Ready(Abstractive):
+class Guarded(Abstractive):
+    """Mends the errors that are known of the published models."""
+
+    def revised(self, draft: Draft, part: Part) -> Draft:
+        return [kept for own in draft for kept in without_inventions(with_owners(own, part.turns), part.turns)]
+
+
+class Ready(Guarded):
     names_speakers = True
 
     def __init__(self, name: str, hardware: Hardware) -> None:
@@ -50,6 +57,3 @@ class Ready(Abstractive):
 
     def questions(self, options: Options) -> Sequence[Question]:
         return self._questions if self._questions and options.prompt is None else super().questions(options)
-
-    def revised(self, draft: Draft, part: Part) -> Draft:
-        return [kept for own in draft for kept in without_inventions(with_owners(own, part.turns), part.turns)]

@@ -1,28 +1,28 @@
 """Writes texts as fairseq's memory-mapped token sequences."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import torch
 from fairseq.data.indexed_dataset import MMapIndexedDatasetBuilder, best_fitting_int_dtype
 
-from fairseq_negsum.base.batching import kept_ends
 from fairseq_negsum.base.workers import chunked
-from fairseq_negsum.text.vocabulary import Vocabulary
 
 
 class Encoder:
-    """Texts to `<s> ... </s>` of at most `limit` tokens, counting those that it cuts."""
+    """Texts to tokens, counting those that it cuts."""
 
-    def __init__(self, vocabulary: Vocabulary, limit: int, keep_both_ends: bool = False) -> None:
-        self._vocabulary, (self._head, self._tail) = vocabulary, kept_ends(limit, keep_both_ends)
-        self.truncated = 0
+    def __init__(self, frame: Callable[[Sequence[str]], list[list[int]]], ends: tuple[int, int]) -> None:
+        """`ends` are the numbers of tokens that a cut keeps at the start and at the end."""
+        self._frame, (self._head, self._tail), self.truncated = frame, ends, 0
+        self.sizes: list[int] = []
 
     def __call__(self, texts: Iterable[str]) -> Iterator[list[int]]:
         for chunk in chunked(texts, 1024):
-            for ids in self._vocabulary.framed(chunk):
+            for ids in self._frame(chunk):
                 too_long = len(ids) > self._head + self._tail
                 self.truncated += too_long
+                self.sizes.append(min(len(ids), self._head + self._tail))
                 yield ids[: self._head] + ids[-self._tail :] if too_long else ids
 
 

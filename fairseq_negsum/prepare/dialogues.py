@@ -11,13 +11,11 @@ from typing import Any
 from fairseq_negsum.base.manifest import is_edited, write_manifest
 from fairseq_negsum.base.staging import staged_folder
 from fairseq_negsum.cues import Cue
-from fairseq_negsum.plugin.data.dialogue_folder import FORMAT_VERSION, KIND, PRETRAINED_FILE, DialogueFolder
+from fairseq_negsum.plugin.data.dialogue_folder import FORMAT_VERSION, KIND, DialogueFolder
 from fairseq_negsum.prepare.convert import gpt2_bpe
-from fairseq_negsum.prepare.convert.from_fairseq import find_checkpoint, read_fairseq_bart
-from fairseq_negsum.prepare.convert.from_huggingface import read_huggingface_bart
-from fairseq_negsum.prepare.convert.pretrained import write_checkpoint
 from fairseq_negsum.prepare.dialogue_corpus import Split
 from fairseq_negsum.prepare.dialogue_splits import SplitWriter
+from fairseq_negsum.prepare.starting_model import write_starting_model
 from fairseq_negsum.readers.records import read_dialogues
 from fairseq_negsum.text.turns import fold_spaces
 from fairseq_negsum.text.vocabulary import Vocabulary
@@ -37,14 +35,15 @@ def prepare_dialogues(
     cues: Sequence[Cue],
     workers: int,
     keep_both_ends: bool = False,
+    prompt: str | None = None,
 ) -> dict[str, Any]:
-    """`model` is a pretrained BART's name or folder, or the size of a vocabulary to train.
+    """`model` is a pretrained model's name or folder, or the size of a vocabulary to train.
 
     Returns the manifest's content.
     """
     with staged_folder(out, KIND) as folder:
         if isinstance(model, str):
-            vocabulary, limit, pretrained = _convert(model, folder)
+            vocabulary, limit, pretrained = write_starting_model(model, prompt, folder)
         else:
             vocabulary, limit, pretrained = (_train_vocabulary(splits["train"], model), _LIMIT_FROM_SCRATCH, None)
         manifest: dict[str, Any] = {
@@ -89,20 +88,6 @@ def add_cues(path: Path, cues: Sequence[Cue], workers: int) -> dict[str, Any]:
         manifest["cues"] |= {cue.name: asdict(cue.options) for cue in cues}
         write_manifest(folder, KIND, FORMAT_VERSION, manifest, [n for n in kept if is_edited(path, manifest, n)])
     return manifest
-
-
-def _convert(name: str, folder: Path) -> tuple[Vocabulary, int, dict[str, Any]]:
-    logger.info("Fetching and converting %s", name)
-    checkpoint = find_checkpoint(name)
-    bart = read_huggingface_bart(name) if checkpoint is None else read_fairseq_bart(checkpoint)
-    description = {
-        "name": name,
-        "arch": bart.arch,
-        "width": bart.shape["encoder_embed_dim"],
-        "layers": bart.shape["encoder_layers"],
-        "logit_difference": write_checkpoint(bart, folder / PRETRAINED_FILE),
-    }
-    return (bart.vocabulary, min(bart.shape["max_source_positions"], bart.shape["max_target_positions"]), description)
 
 
 def _train_vocabulary(train: Split, size: int) -> Vocabulary:

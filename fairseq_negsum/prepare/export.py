@@ -1,8 +1,9 @@
 """`negsum export`: checkpoints to a model folder."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -24,13 +25,21 @@ from fairseq_negsum.inference.extractor_folder import ExtractorModel, write_extr
 from fairseq_negsum.inference.model_folder import FORMAT_VERSION
 from fairseq_negsum.inference.options import Options
 from fairseq_negsum.inference.seq2seq import conversion
-from fairseq_negsum.inference.seq2seq.settings import DECODING_FILE, Search
+from fairseq_negsum.inference.seq2seq.settings import CONFIG_FILE, DECODING_FILE, Search
 from fairseq_negsum.plugin.data import checkpoint
-from fairseq_negsum.plugin.models import edu_gat
+from fairseq_negsum.plugin.models import edu_gat, hf_seq2seq
 from fairseq_negsum.plugin.models.edu_gat_config import EduGatConfig
+from fairseq_negsum.plugin.models.hf_seq2seq_config import HfSeq2SeqConfig
 from fairseq_negsum.prepare.convert.from_fairseq import bart_of_state
 from fairseq_negsum.prepare.convert.to_huggingface import write_huggingface_bart
+from fairseq_negsum.prepare.convert.unwrapped import write_unwrapped
 from fairseq_negsum.prepare.model_card import Card
+from fairseq_negsum.text.model_tokens import TEXT
+
+_ABOUT = (
+    "that summarizes dialogues of `Name: text` turns, joined by line breaks. It can state what the dialogue does not, "
+    "and can repeat text that it was trained on. It is a transformers folder too."
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,8 @@ class Request:
     notes: str = ""
     """For the model card."""
     fast: bool = False
+    base_model: str | None = None
+    """Where the weights under a checkpoint's adapters are now."""
 
 
 def export(request: Request, out: Path) -> None:
@@ -51,9 +62,11 @@ def export(request: Request, out: Path) -> None:
         arch = checkpoint.architecture(checkpoint.model_settings(state))
         if (write := _WRITERS.get(ARCH_MODEL_NAME_REGISTRY.get(arch))) is None:
             raise NegsumError(
-                f"{request.checkpoints[0]}: its architecture is {arch}, and only BART and {edu_gat.NAME} run without "
-                "fairseq. Use fairseq-generate or fairseq-interactive"
+                f"{request.checkpoints[0]}: its architecture is {arch}, and only BART, {hf_seq2seq.NAME} and "
+                f"{edu_gat.NAME} run without fairseq. Use fairseq-generate or fairseq-interactive"
             )
+        base = checkpoint.saved_base_model(state.get("task_state"), str(request.checkpoints[0]))
+        require_outside(out, [request.base_model, base.name if base else None])
         card = write(state, folder, request)
         if (earlier := own_manifest(out, MODEL_KIND)) and earlier.get("model") != card.kind:
             raise NegsumError(
@@ -61,32 +74,71 @@ def export(request: Request, out: Path) -> None:
                 "as it is. Choose a new or empty folder"
             )
         (folder / "README.md").write_text(card.text(state, len(request.checkpoints), request.notes), encoding="utf-8")
-        write_manifest(folder, MODEL_KIND, FORMAT_VERSION, {"model": card.kind})
+        write_manifest(
+            folder, MODEL_KIND, FORMAT_VERSION, {"model": card.kind} | ({"ready": card.ready} if card.ready else {})
+        )
 
 
 def _write_bart(state: dict[str, Any], folder: Path, request: Request) -> Card:
+    decoding = _decoding(state, request, repeats=3)
+    _write_seq2seq(
+        partial(write_huggingface_bart, bart_of_state(state, request.checkpoints[0])), folder, request, decoding
+    )
+    return Card("bart", f"A BART {_ABOUT}", decoding, header="library_name: transformers\n")
+
+
+def _write_wrapped(state: dict[str, Any], folder: Path, request: Request) -> Card:
+    path, saved = str(request.checkpoints[0]), state.get("task_state")
+    vocabulary, base = checkpoint.saved_vocabulary(saved, path), checkpoint.saved_base_model(saved, path)
+    if vocabulary is None or base is None:
+        raise NegsumError(f"{path} was not trained with --task negcue_summarization")
+    # T5 needs up to five tokens for a name, which must be free to stand twice.
+    decoding = ({} if vocabulary.prompt == TEXT else {"prompt": vocabulary.prompt}) | _decoding(
+        state, request, repeats=8
+    )
+    rank = checkpoint.model_settings(state)["lora_rank"]
+    model = hf_seq2seq.HfSeq2SeqModel(
+        base.pretrained(request.base_model) if rank else base.blank(), base, HfSeq2SeqConfig(lora_rank=rank)
+    )
+    model.load_weights(state["model"])
+    _write_seq2seq(partial(write_unwrapped, model.merged(), base, vocabulary), folder, request, decoding)
+    facts = {"started from": public_name(base.name), **({"lora_rank": rank} if rank else {})}
+    about = f"An encoder-decoder {_ABOUT}" + " There, put each dialogue into the prompt below." * ("prompt" in decoding)
+    return Card("encoder-decoder", about, decoding, "library_name: transformers\n", facts, ready=base.ready)
+
+
+def _decoding(state: dict[str, Any], request: Request, repeats: int) -> dict[str, Any]:
     request.options.require_among(Abstractive.options, Abstractive.name)
     if not request.with_encoder:
         raise NegsumError("--without-encoder applies to an extractor only")
-    decoding: dict[str, Any] = {"beam": 4, "lenpen": 1.0, "min_len": 3, "max_len": 100, "no_repeat_ngram_size": 3}
+    most = max(100, (state.get("task_state") or {}).get("longest_summary", 0))
+    decoding: dict[str, Any] = {
+        "beam": 4,
+        "lenpen": 1.0,
+        "min_len": 3,
+        "max_len": most,
+        "no_repeat_ngram_size": repeats,
+    }
     if validation := _validation_settings(state):
         own = GenerationConfig(**json.loads(validation["eval_rouge_args"]))
         decoding = {name: getattr(own, "max_len_b" if name == "max_len" else name) for name in decoding}
-    decoding = Options(**decoding).updated(request.options).given()
+    return Options(**decoding).updated(request.options).given()
+
+
+def _write_seq2seq(
+    write: Callable[[Path, Search], None], folder: Path, request: Request, decoding: dict[str, Any]
+) -> None:
     search = Search(**{field.name: decoding[field.name] for field in fields(Search)})
     try:
-        write_huggingface_bart(bart_of_state(state, request.checkpoints[0]), folder, search)
+        write(folder, search)
     except SafetensorError as error:
         raise OSError(first_line(error)) from error
+    for file in folder.iterdir():  # safetensors writes for its owner only.
+        file.chmod((folder / CONFIG_FILE).stat().st_mode)
     if ours := {name: value for name, value in decoding.items() if not hasattr(search, name)}:
         (folder / DECODING_FILE).write_text(json.dumps(ours, indent=1) + "\n", encoding="utf-8")
     if request.fast:
         conversion.convert(str(folder), folder / conversion.FOLDER)
-    about = (
-        "A BART that summarizes dialogues of `Name: text` turns, joined by line breaks. It is a transformers folder "
-        "too. It can state what the dialogue does not, and can repeat text that it was trained on."
-    )
-    return Card("bart", about, decoding, header="library_name: transformers\n")
 
 
 def _write_extractor(state: dict[str, Any], folder: Path, request: Request) -> Card:
@@ -120,7 +172,7 @@ def _write_extractor(state: dict[str, Any], folder: Path, request: Request) -> C
     return Card("extractor", about, model.decoding, facts=facts)
 
 
-_WRITERS = {"bart": _write_bart, edu_gat.NAME: _write_extractor}
+_WRITERS = {"bart": _write_bart, hf_seq2seq.NAME: _write_wrapped, edu_gat.NAME: _write_extractor}
 
 
 def _validation_settings(state: dict[str, Any]) -> dict[str, Any]:
@@ -136,7 +188,9 @@ def _averaged(paths: Sequence[Path]) -> dict[str, Any]:
         state = checkpoint.open_checkpoint(path)
         shapes = ({name: x.shape for name, x in weights.items()} for weights in (totals, state["model"]))
         if next(shapes) != next(shapes) or _vocabulary(state) != _vocabulary(first):
-            raise NegsumError(f"{path} and {paths[0]} cannot be averaged: their shapes or vocabularies differ")
+            raise NegsumError(
+                f"{path} and {paths[0]} cannot be averaged: their shapes, vocabularies or base models differ"
+            )
         totals = {name: x + state["model"][name] if x.is_floating_point() else x for name, x in totals.items()}
     weights = {name: x / len(paths) if x.is_floating_point() else x for name, x in totals.items()}
     if broken := next((n for n, x in weights.items() if "_float_tensor" not in n and not x.isfinite().all()), None):
@@ -146,4 +200,5 @@ def _averaged(paths: Sequence[Path]) -> dict[str, Any]:
 
 def _vocabulary(state: dict[str, Any]) -> object:
     saved = state.get("task_state") or {}
-    return saved.get("vocabulary") or saved.get("encoder", {}).get(TOKENIZER_FILE)
+    base = checkpoint.saved_base_model(saved, "the checkpoint")
+    return saved.get("vocabulary") or saved.get("encoder", {}).get(TOKENIZER_FILE), base and base.checksum

@@ -4,22 +4,29 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.plugin.models.hf_seq2seq import HfSeq2SeqModel
 
 _DEFAULTS = {"freeze_embeddings": False, "freeze_encoder_layers": 0, "freeze_decoder_layers": 0}
 
 
 def freeze(model: Any, cfg: Any) -> None:
     for side in ("encoder", "decoder"):
-        stack, count = getattr(model, side, None), getattr(cfg, f"freeze_{side}_layers")
-        layers = list(getattr(stack, "layers", ()))
+        count, (layers, embeddings) = getattr(cfg, f"freeze_{side}_layers"), _parts(model, side)
         if not 0 <= count <= len(layers):
             raise NegsumError(f"--freeze-{side}-layers must be from 0 to this model's {len(layers)}, not {count}")
-        names = ("embed_tokens", "embed_positions", "layernorm_embedding") if cfg.freeze_embeddings else ()
-        for module in (*layers[:count], *(getattr(stack, name, None) for name in names)):
-            if module is not None:
-                module.requires_grad_(False)
+        for module in layers[:count] + embeddings * cfg.freeze_embeddings:
+            module.requires_grad_(False)
     if not any(parameter.requires_grad for parameter in model.parameters()):
         raise NegsumError("the --freeze flags leave nothing to train")
+
+
+def _parts(model: Any, side: str) -> tuple[list[Any], list[Any]]:
+    """A stack's layers, and its embeddings."""
+    if isinstance(model, HfSeq2SeqModel):
+        return model.layers(side), model.embeddings()
+    stack = getattr(model, side, None)
+    embeddings = (getattr(stack, name, None) for name in ("embed_tokens", "embed_positions", "layernorm_embedding"))
+    return list(getattr(stack, "layers", ())), [module for module in embeddings if module is not None]
 
 
 def require_same_freezing(cfg: Any, path: Path, state: dict[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """The settings of the task `negcue_summarization`."""
 
 from dataclasses import dataclass, field
+from typing import Optional
 
 from omegaconf import II
 
@@ -28,6 +29,9 @@ class NegcueSummarizationConfig(CommonConfig):
     max_source_positions: int = field(default=1024, metadata={"help": "longer dialogues are truncated"})
     max_target_positions: int = field(default=1024, metadata={"help": "longer summaries are truncated"})
     from_scratch: bool = field(default=False, metadata={"help": "confirm that a BART is to start from random weights"})
+    base_model: Optional[str] = field(  # noqa: UP045
+        default=None, metadata={"help": "where hf_seq2seq's starting weights are, if not where `prepare` found them"}
+    )
     eval_rouge_args: str = field(
         default='{"beam": 4, "lenpen": 0.5, "min_len": 3, "max_len_b": 100, "no_repeat_ngram_size": 3}',
         metadata={"help": "fairseq-generate's options for --eval-rouge, as JSON"},

@@ -15,9 +15,11 @@ from torch import Tensor
 from fairseq_negsum.base.errors import NegsumError, exit_on_user_error
 from fairseq_negsum.cues.grounding import grounded_tokens
 from fairseq_negsum.cues.registry import parse_cue_names, split_cue_names
+from fairseq_negsum.inference.spelling import Spelling
 from fairseq_negsum.plugin.criterions import unlikelihood_cross_entropy
 from fairseq_negsum.plugin.criterions.unlikelihood_cross_entropy import UnlikelihoodCrossEntropyCriterion
 from fairseq_negsum.plugin.data import checkpoint
+from fairseq_negsum.plugin.data.base_model import BaseModel
 from fairseq_negsum.plugin.data.dialogue_folder import DialogueFolder
 from fairseq_negsum.plugin.data.dictionary import FairseqBPE, fairseq_dictionary
 from fairseq_negsum.plugin.data.paired_negative_dataset import Batch, Negatives, PairedNegativeDataset
@@ -34,7 +36,6 @@ from fairseq_negsum.text.vocabulary import Vocabulary
 logger = logging.getLogger(__name__)
 
 NAME = "negcue_summarization"
-_SHORTEST_SEQUENCE = 3  # <s>, one token, </s>
 
 
 @register_task(NAME, dataclass=NegcueSummarizationConfig)
@@ -44,6 +45,8 @@ class NegcueSummarizationTask(SummarizationTask):
     def __init__(self, cfg: NegcueSummarizationConfig, **kwargs: Any) -> None:
         super().__init__(cfg, **kwargs)
         self._saved_vocabulary: Vocabulary | None = None
+        self._saved_base: BaseModel | None = None
+        self._wraps = self._loads_weights = False
         self._criterion: UnlikelihoodCrossEntropyCriterion | None = None  # So decoding never loads negatives.
         self._unchecked_model_cfg: Any = None
         self._references = cache(lambda split: self.folder.references(split))
@@ -71,7 +74,10 @@ class NegcueSummarizationTask(SummarizationTask):
         return FairseqBPE(self._vocabulary, self.target_dictionary)
 
     def state_dict(self) -> dict[str, Any]:
-        return checkpoint.task_state(self._vocabulary) | self.checksums()
+        state = checkpoint.task_state(self._vocabulary, self.base_model if self._wraps else None) | self.checksums()
+        if "train" in self.datasets and (targets := self.folder.targets("train")) is not None:
+            state["longest_summary"] = int(targets.sizes.max())
+        return state
 
     def checksums(self) -> dict[str, int]:
         sums = super().checksums()
@@ -86,7 +92,19 @@ class NegcueSummarizationTask(SummarizationTask):
         if "target_dictionary" in vars(self):
             other = self.cfg.data if self._saved_vocabulary is None else "the one before it"
             checkpoint.require_same_vocabulary(saved, "the checkpoint", self._vocabulary, str(other))
-        self._saved_vocabulary = saved
+        self._saved_vocabulary, self._saved_base = saved, checkpoint.saved_base_model(state_dict, "the checkpoint")
+
+    # The model that hf_seq2seq wraps
+
+    @property
+    def base_model(self) -> BaseModel:
+        return self._saved_base or self.folder.base_model
+
+    def build_network(self, has_adapters: bool) -> Any:
+        self._wraps = True
+        if self._loads_weights and not has_adapters:
+            return self.base_model.blank()
+        return self.base_model.pretrained(self.cfg.base_model)
 
     # The data
 
@@ -102,6 +120,7 @@ class NegcueSummarizationTask(SummarizationTask):
             pad=self._vocabulary.pad,
             name=split,
             keep_both_ends=folder.manifest["keep_both_ends"],
+            closing=self._vocabulary.closing,
         )
         logger.info("%s: %d dialogues, cues: %s", split, len(dataset), ", ".join(negatives.columns) or "none")
         self.datasets[split] = dataset
@@ -142,8 +161,8 @@ class NegcueSummarizationTask(SummarizationTask):
             int(min(limit for limit in (*limits, max_tokens) if limit is not None))
             for limits in zip(self.max_positions(), positions, strict=True)
         )
-        if min(source, target) < _SHORTEST_SEQUENCE:
-            raise NegsumError(f"--max-tokens and the maximum positions must be at least {_SHORTEST_SEQUENCE}")
+        if source < (shortest := len(self._vocabulary.sources([""])[0]) + 1) or target < 3:
+            raise NegsumError(f"--max-tokens and the maximum positions must be at least {max(shortest, 3)}")
         if count := dataset.truncate(source, target):
             logger.warning(
                 "%s: %d of %d examples truncated to %d source and %d target tokens "
@@ -154,7 +173,9 @@ class NegcueSummarizationTask(SummarizationTask):
 
     def get_interactive_tokens_and_lengths(self, lines: list[str], encode_fn: Any) -> tuple[list[Tensor], list[int]]:
         """Each line is a dialogue, with tabs between its turns."""
-        encoded = self._vocabulary.framed([source_text(parse_turns(line.split("\t"))) for line in lines])
+        vocabulary, dialogues = self._vocabulary, [parse_turns(line.split("\t")) for line in lines]
+        spelled = (map(Spelling(turns, vocabulary.can_spell, False).turn, turns) for turns in dialogues)
+        encoded = vocabulary.sources([source_text(list(turns)) for turns in spelled])
         return list(map(torch.tensor, encoded)), list(map(len, encoded))
 
     @exit_on_user_error()
@@ -163,11 +184,12 @@ class NegcueSummarizationTask(SummarizationTask):
     ) -> PairedNegativeDataset:
         if constraints is not None:
             raise NegsumError("--constraints cannot be used: tabs separate a dialogue's turns")
-        return PairedNegativeDataset(src_tokens, pad=self._vocabulary.pad)
+        return PairedNegativeDataset(src_tokens, pad=self._vocabulary.pad, closing=self._vocabulary.closing)
 
     # Training
 
     def _build_model(self, cfg: Any, from_checkpoint: bool) -> Any:
+        self._loads_weights = from_checkpoint
         if not from_checkpoint:
             self._unchecked_model_cfg = cfg
             start = starting_point.starting_checkpoint(self.cfg)
@@ -175,6 +197,7 @@ class NegcueSummarizationTask(SummarizationTask):
                 folder, state = self.folder, self.open_start(start)
                 starting_point.fit_to_checkpoint(cfg, start, state, folder)
                 freezing.require_same_freezing(self.cfg, start, state)
+                self._loads_weights = True
         model = super()._build_model(cfg, from_checkpoint)
         if not from_checkpoint:
             freezing.freeze(model, self.cfg)
@@ -265,8 +288,8 @@ class NegcueSummarizationTask(SummarizationTask):
         prefix_tokens: Tensor | None = None,
         constraints: Any = None,
     ) -> Any:
-        """Every summary starts with `<s>`, as in training. Without it, BART drops first words."""
-        if prefix_tokens is None:
+        """Every summary starts as in training. Without its `<s>`, BART drops first words."""
+        if prefix_tokens is None and self._vocabulary.forced:
             sources = sample["net_input"]["src_tokens"]
-            prefix_tokens = sources.new_full((len(sources), 1), self._vocabulary.bos)
+            prefix_tokens = sources.new_tensor([self._vocabulary.forced] * len(sources))
         return super().inference_step(generator, models, sample, prefix_tokens, constraints)

@@ -13,6 +13,7 @@ from omegaconf import DictConfig, open_dict
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.plugin.data import checkpoint
 from fairseq_negsum.plugin.data.dialogue_folder import PRETRAINED_FILE, DialogueFolder
+from fairseq_negsum.plugin.models import hf_seq2seq
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +55,8 @@ def fit_to_checkpoint(model_cfg: Any, path: Path, state: dict[str, Any], folder:
     if vocabulary is not None:
         checkpoint.require_same_vocabulary(vocabulary, str(path), folder.vocabulary, str(folder.path))
     saved, asked = checkpoint.model_settings(state), _settings(model_cfg)
+    if hf_seq2seq.NAME in map(checkpoint.architecture, (saved, asked)):
+        _require_same_wrapping(saved, asked, path, state, folder)
     if not _is_bart(saved):
         return
     if not _is_bart(asked):
@@ -72,15 +75,41 @@ def fit_to_checkpoint(model_cfg: Any, path: Path, state: dict[str, Any], folder:
     _set_settings(model_cfg, shape)
 
 
+def _require_same_wrapping(
+    saved: dict[str, Any], asked: dict[str, Any], path: Path, state: dict[str, Any], folder: DialogueFolder
+) -> None:
+    if (arch := checkpoint.architecture(saved)) != checkpoint.architecture(asked):
+        raise NegsumError(
+            f"{path} is of --arch {arch}, not {checkpoint.architecture(asked)}. {hf_seq2seq.NAME} starts from the "
+            "prepared folder's model, with no checkpoint"
+        )
+    if saved["lora_rank"] != asked["lora_rank"]:
+        raise NegsumError(
+            f"{path} was trained with --lora-rank {saved['lora_rank']}. Keep that, or export it and prepare the data "
+            "with its folder as --pretrained"
+        )
+    base = checkpoint.saved_base_model(state.get("task_state"), str(path))
+    if base is not None and base.checksum != folder.base_model.checksum:
+        raise NegsumError(
+            f"{path} started from {base.name}, but {folder.path} was prepared with other weights. Choose another "
+            "--save-dir"
+        )
+
+
 def check_random_start(cfg: Any, model_cfg: Any, folder: DialogueFolder) -> None:
     """fairseq starts from random weights, with one line of log, when there is nothing to load."""
     if starting_checkpoint(cfg) is not None:
         return
     settings, pretrained = _settings(model_cfg), folder.manifest["pretrained"]
-    if cfg.from_scratch or not (pretrained or _is_bart(settings)):
-        return
     arch = checkpoint.architecture(settings)
+    if cfg.from_scratch or arch == hf_seq2seq.NAME or not (pretrained or _is_bart(settings)):
+        return
     if pretrained and _is_bart(settings):
+        if pretrained["arch"] == hf_seq2seq.NAME:
+            raise NegsumError(
+                f"--arch {arch} would start from random weights. Use --arch {hf_seq2seq.NAME} to start from "
+                f"{pretrained['name']}, or --from-scratch if that is what you want"
+            )
         size = (settings["encoder_embed_dim"], settings["encoder_layers"])
         if size in _PUBLISHED_SIZES or size == (pretrained["width"], pretrained["layers"]):
             raise NegsumError(

@@ -29,6 +29,7 @@ _forks.set_forkserver_preload(
         "fairseq_cli.train",
         "fairseq_cli.generate",
         "torch._dynamo",
+        "peft",
         "torch_geometric.nn",
         "transformers.models.bert.modeling_bert",
     ]

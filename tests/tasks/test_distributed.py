@@ -55,6 +55,13 @@ def test_two_processes_agree_with_one_also_after_resuming(data, tmp_path, backen
     assert_same_weights(tmp_path / "one", tmp_path / "two", 1e-4)
 
 
+def test_two_processes_train_the_same_adapters_as_one(data, tmp_path):
+    flags = (FLAGS, "--arch hf_seq2seq --lora-rank 2 --max-update 10")
+    tiny.train(data, tmp_path / "one", *flags, "--update-freq 2").ok()
+    two_processes(data, *flags, "--save-dir", tmp_path / "two").ok()
+    assert_same_weights(tmp_path / "one", tmp_path / "two", 1e-4)
+
+
 def test_a_worker_that_runs_short_changes_no_update_also_after_a_validation(data, tmp_path):
     """31 batches make five updates of 6 and one of 1, or three of 8 and one of 7."""
     flags = (

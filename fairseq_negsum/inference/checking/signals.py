@@ -15,11 +15,11 @@ from fairseq_negsum.inference.checking.details import Details
 from fairseq_negsum.inference.checking.passages import Passages
 from fairseq_negsum.inference.checking.pronouns import with_names
 from fairseq_negsum.inference.lines import LONGEST, Line, as_turns, source_lines
-from fairseq_negsum.inference.options import TEXT
 from fairseq_negsum.inference.parts import Part
 from fairseq_negsum.inference.published import PROMPT
 from fairseq_negsum.inference.seq2seq.fast import Fast
 from fairseq_negsum.inference.spelling import Spelling
+from fairseq_negsum.text.model_tokens import TEXT
 from fairseq_negsum.text.records import Kind, Record
 from fairseq_negsum.text.turns import Dialogue, source_text
 

@@ -9,10 +9,11 @@ from fairseq_negsum.inference.checking.checker import Checker
 from fairseq_negsum.inference.checking.results import THRESHOLD
 from fairseq_negsum.inference.length import Draft, Fragment
 from fairseq_negsum.inference.lines import Line, as_turns
-from fairseq_negsum.inference.options import TEXT, Options
+from fairseq_negsum.inference.options import Options
 from fairseq_negsum.inference.parts import Part
 from fairseq_negsum.inference.ready import Ready
 from fairseq_negsum.inference.spelling import Spelling
+from fairseq_negsum.text.model_tokens import TEXT
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.text.sentences import ends_a_sentence
 from fairseq_negsum.text.turns import Turn, source_text

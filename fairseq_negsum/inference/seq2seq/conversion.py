@@ -33,6 +33,8 @@ _KIND, _VERSION, _WEIGHTS = "conversion", 1, "int8"
 
 def convert(name: str, folder: Path, revision: str | None = None) -> None:
     settings = Settings.read(settings_folder(name, FILES, revision), name)
+    if settings.architecture not in ARCHITECTURES:
+        raise NegsumError(f"CTranslate2 has no {settings.architecture} model. Leave out --fast")
     tokenizer = load_tokenizer(name, revision=revision)
     model = load_model("AutoModelForSeq2SeqLM", name, revision=revision)
     from ctranslate2.converters import transformers as loaders

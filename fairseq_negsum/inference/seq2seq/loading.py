@@ -14,7 +14,8 @@ from fairseq_negsum.inference.seq2seq.settings import FILES, Settings
 logger = logging.getLogger(__name__)
 
 
-def load_seq2seq(name: str, hardware: Hardware, fast: bool) -> Seq2Seq:
+def load_seq2seq(name: str, hardware: Hardware, fast: bool, step: int = 1) -> Seq2Seq:
+    """`step` is `Fast`'s."""
     folder = settings_folder(name, FILES)
     settings = Settings.read(folder, name)
     if fast:
@@ -24,14 +25,14 @@ def load_seq2seq(name: str, hardware: Hardware, fast: bool) -> Seq2Seq:
         if settings.architecture not in ARCHITECTURES:
             logger.warning("CTranslate2 has no %s model, so %s runs under transformers", settings.architecture, name)
         elif not Path(name).is_dir():  # Then the folder's name is the revision.
-            return Fast(converted(name, folder.name) / FOLDER, settings, hardware)
+            return Fast(converted(name, folder.name) / FOLDER, settings, hardware, step)
         elif _has_conversion(folder, FOLDER):
-            return Fast(folder / FOLDER, settings, hardware)
+            return Fast(folder / FOLDER, settings, hardware, step)
         else:  # A copy in the cache would outlive the user's private folder.
             logger.info("Converting %s for CTranslate2. A folder from `negsum export --fast` starts at once", name)
             with tempfile.TemporaryDirectory() as temporary:
                 convert(name, Path(temporary, FOLDER))
-                return Fast(Path(temporary, FOLDER), settings, hardware)
+                return Fast(Path(temporary, FOLDER), settings, hardware, step)
     from fairseq_negsum.inference.seq2seq.exact import Exact
 
     return Exact(name, settings, hardware)

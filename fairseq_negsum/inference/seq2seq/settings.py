@@ -9,6 +9,8 @@ from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.inference.options import Options
 
 CONFIG_FILE, GENERATION_FILE, DECODING_FILE = FILES = ("config.json", "generation_config.json", "decoding.json")
+LENGTH_STEP = 32
+"""Sources that reach the same multiple of this many tokens get the same search, and so can share a batch."""
 _POSITIONS = ("max_position_embeddings", "n_positions")
 _USUAL = Options(beam=1, lenpen=1.0, min_len=0, no_repeat_ngram_size=0)
 _USUAL_MAX_LEN, _USUAL_POSITIONS, _HARMLESS_MIN_LEN = 100, 512, 3
@@ -89,6 +91,9 @@ class Settings:
         if self.expects_more(given, source_length):
             least = min(least, _HARMLESS_MIN_LEN)
         most = min(most, self.target_positions - 2)
+        if given.min_len is None or given.min_len_factor is not None:
+            rounded = -(-source_length // LENGTH_STEP) * LENGTH_STEP - LENGTH_STEP // 2
+            least = max(least, int(min(options.get("min_len_factor", 0) * rounded**0.5, rounded / 4, most * 3 / 4)))
         return Search(options["beam"], options["lenpen"], min(least, most), most, options["no_repeat_ngram_size"])
 
     def expects_more(self, given: Options, source_length: int) -> bool:

@@ -11,9 +11,10 @@ import torch
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.version import require_known_format
 from fairseq_negsum.extractor.encoder_spec import EncoderSpec
+from fairseq_negsum.plugin.data.base_model import BaseModel
 from fairseq_negsum.text.vocabulary import Vocabulary, load_vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 BART_SHAPE = (
     *(
@@ -66,8 +67,9 @@ def architecture(settings: Mapping[str, Any]) -> str:
     return str(settings.get("arch") or settings.get("_name"))
 
 
-def task_state(vocabulary: Vocabulary) -> dict[str, Any]:
-    return {"format_version": FORMAT_VERSION, "vocabulary": vocabulary.files()}
+def task_state(vocabulary: Vocabulary, base: BaseModel | None = None) -> dict[str, Any]:
+    wrapped = {} if base is None else {"base_model": base.to_json()}
+    return {"format_version": FORMAT_VERSION, "vocabulary": vocabulary.files(), **wrapped}
 
 
 def extraction_state(encoder: EncoderSpec) -> dict[str, Any]:
@@ -80,6 +82,11 @@ def saved_vocabulary(state: Mapping[str, Any] | None, checkpoint: str) -> Vocabu
     if "encoder" in ours:
         raise NegsumError(f"{checkpoint} holds an extractor, whose task is edu_extraction")
     return load_vocabulary(ours["vocabulary"]) if ours else None
+
+
+def saved_base_model(state: Mapping[str, Any] | None, checkpoint: str) -> BaseModel | None:
+    text = _our_state(state, checkpoint).get("base_model")
+    return None if text is None else BaseModel.from_json(text)
 
 
 def saved_encoder(state: Mapping[str, Any] | None, checkpoint: str) -> EncoderSpec:
@@ -100,5 +107,5 @@ def require_same_vocabulary(first: Vocabulary, first_name: str, second: Vocabula
     if first.fingerprint != second.fingerprint:
         raise NegsumError(
             f"{first_name} ({len(first):,} entries) and {second_name} ({len(second):,} entries) have different "
-            "vocabularies. Prepare the data with the same --pretrained as the model's"
+            "vocabularies or prompts. Prepare the data with the same --pretrained and --prompt as the model's"
         )

@@ -6,12 +6,13 @@ from pathlib import Path
 from fairseq.data.indexed_dataset import MMapIndexedDataset
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.plugin.data import base_model
 from fairseq_negsum.plugin.data.prepared_folder import PreparedFolder
 from fairseq_negsum.readers.records import read_dialogues
 from fairseq_negsum.text.vocabulary import Vocabulary, load_vocabulary
 
 KIND = "dialogues"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PRETRAINED_FILE = "pretrained.pt"
 
 
@@ -23,6 +24,15 @@ class DialogueFolder(PreparedFolder):
     def vocabulary(self) -> Vocabulary:
         names = self.manifest["vocabulary"]["files"]
         return load_vocabulary({name: self.file(name).read_bytes() for name in names})
+
+    @cached_property
+    def base_model(self) -> base_model.BaseModel:
+        if base_model.FILE not in self.manifest["files"]:
+            raise NegsumError(
+                f"{self.path}: it names no Hugging Face model, which --arch hf_seq2seq needs. Prepare it again, with "
+                "one as --pretrained"
+            )
+        return base_model.BaseModel.from_json(self.file(base_model.FILE).read_bytes())
 
     @cached_property
     def training_checksum(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -64,7 +65,7 @@ class Batch(TypedDict):
 
 
 class PairedNegativeDataset(FairseqDataset):
-    """Every sequence runs from `<s>` to `</s>`. Batches are padded on the right, as in transformers."""
+    """Every sequence ends in `</s>`. Batches are padded on the right, as in transformers."""
 
     def __init__(
         self,
@@ -75,9 +76,11 @@ class PairedNegativeDataset(FairseqDataset):
         pad: int,
         name: str = "input",
         keep_both_ends: bool = False,
+        closing: int = 1,
     ) -> None:
         """Each of the columns is a list or a fairseq indexed dataset of token tensors."""
-        self.name, self._pad_id, self._keep_both_ends = name, pad, keep_both_ends
+        self.name, self._pad_id = name, pad
+        self._cut_source = partial(_cut, both_ends=keep_both_ends, closing=closing)
         self._sources, self._targets, self._negatives = sources, targets, negatives or Negatives()
         self._sampled, self._epoch = self._negatives.sampling_seed is not None, 1
         # Sampled negatives share one pass, whatever their cue.
@@ -100,10 +103,10 @@ class PairedNegativeDataset(FairseqDataset):
         return len(self._sources)
 
     def __getitem__(self, index: int) -> Example:
-        source = _cut(self._sources[index], self._source_limit, self._keep_both_ends)
+        source = self._cut_source(self._sources[index], self._source_limit)
         target = None if self._targets is None else _cut(self._targets[index], self._target_limit)
         columns = self._negatives.columns.values()
-        cut = (_cut(column[index], self._source_limit, self._keep_both_ends) for column in columns)
+        cut = (self._cut_source(column[index], self._source_limit) for column in columns)
         # A lone </s> stands for no negative. One that differs only beyond the cut has become its source.
         negatives = [None if len(n) == 1 or torch.equal(n, source) else n for n in cut]
         if self._negatives.sampling_seed is not None:
@@ -205,6 +208,6 @@ def _sizes(column: Any) -> Indices:
     return np.array(sizes, dtype=np.int64)
 
 
-def _cut(tokens: Tensor, limit: int, both_ends: bool = False) -> Tensor:
-    head, tail = kept_ends(limit, both_ends)
+def _cut(tokens: Tensor, limit: int, both_ends: bool = False, closing: int = 1) -> Tensor:
+    head, tail = kept_ends(limit, both_ends, closing)
     return tokens if len(tokens) <= limit else torch.cat([tokens[:head], tokens[-tail:]])

@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.base.hub import load_bart
 from fairseq_negsum.prepare.convert import gpt2_bpe
 from fairseq_negsum.prepare.convert.pretrained import PretrainedBart
 from fairseq_negsum.text.vocabulary import SPECIALS
@@ -26,8 +25,8 @@ _ACTIVATIONS = {
 _FILLER = re.compile(r"madeupword\d{4}")
 
 
-def read_huggingface_bart(name: str) -> PretrainedBart:
-    model, tokenizer = load_bart(name)
+def read_huggingface_bart(name: str, model: Any, tokenizer: Any) -> tuple[PretrainedBart, list[int]]:
+    """And for each id of its fairseq dictionary, the original's."""
     config = model.config
     if config.activation_function not in _ACTIVATIONS:
         raise NegsumError(f"{name}: fairseq has no activation function {config.activation_function!r}")
@@ -48,7 +47,9 @@ def read_huggingface_bart(name: str) -> PretrainedBart:
         logits: Tensor = model.eval()(input_ids=rows[source], decoder_input_ids=rows[previous]).logits
         return logits[..., rows]
 
-    return PretrainedBart(name, vocabulary, _shape(config, *embeddings.values()), weights, original_logits)
+    return PretrainedBart(
+        name, vocabulary, _shape(config, *embeddings.values()), weights, original_logits
+    ), rows.tolist()
 
 
 def _shape(config: Any, encoder_input: Tensor, decoder_input: Tensor, output: Tensor) -> dict[str, Any]:

@@ -83,7 +83,7 @@ def _logit_difference(bart: PretrainedBart, model: BARTModel) -> float | None:
     if bart.original_logits is None:
         return None
     room = min(model.max_positions()) - 1
-    source, target = (torch.tensor([[*ids[:-1][:room], ids[-1]]]) for ids in bart.vocabulary.framed(_PROBE))
+    source, target = (torch.tensor([[*ids[:-1][:room], ids[-1]]]) for ids in bart.vocabulary.targets(_PROBE))
     previous = target.roll(1, dims=1)
     logits = model(source, torch.tensor([source.size(1)]), previous)[0]
     difference = float((logits - bart.original_logits(source, previous)).abs().max())

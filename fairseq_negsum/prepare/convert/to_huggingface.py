@@ -53,8 +53,6 @@ def write_huggingface_bart(bart: PretrainedBart, folder: Path, search: Search) -
         split_special_tokens=True,
         **names,
     ).save_pretrained(folder)
-    for file in folder.iterdir():  # safetensors writes for its owner only.
-        file.chmod((folder / "config.json").stat().st_mode)
 
 
 def _settings(bart: PretrainedBart) -> dict[str, Any]:

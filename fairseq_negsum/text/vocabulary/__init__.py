@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from fairseq_negsum.text.vocabulary.base import SPECIALS, Vocabulary
 from fairseq_negsum.text.vocabulary.pretrained import PretrainedVocabulary
+from fairseq_negsum.text.vocabulary.prompted import PromptedVocabulary
 from fairseq_negsum.text.vocabulary.trained import SentencePieceVocabulary
 
 __all__ = ["SPECIALS", "Vocabulary", "load_vocabulary"]
@@ -11,5 +12,5 @@ __all__ = ["SPECIALS", "Vocabulary", "load_vocabulary"]
 
 def load_vocabulary(files: Mapping[str, bytes]) -> Vocabulary:
     """The reverse of `Vocabulary.files`."""
-    kind = SentencePieceVocabulary if SentencePieceVocabulary.FILE in files else PretrainedVocabulary
-    return kind.from_files(files)
+    kinds = (SentencePieceVocabulary, PromptedVocabulary)
+    return next((kind for kind in kinds if kind.FILE in files), PretrainedVocabulary).from_files(files)

@@ -8,6 +8,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
+from fairseq_negsum.text.model_tokens import TEXT
+
 SPECIALS = ("<s>", "<pad>", "</s>", "<unk>")
 DICTIONARY_FILE = "dict.txt"
 
@@ -16,6 +18,11 @@ class Vocabulary(ABC):
     """Ids are those of a fairseq dictionary: the four specials, then `symbols`."""
 
     bos, pad, eos, unk = range(len(SPECIALS))
+    forced: tuple[int, ...] = (bos,)
+    """What every summary starts with."""
+    prompt = TEXT
+    closing = 1
+    """How many of a source's last tokens no cut may take."""
 
     def __init__(self, symbols: Sequence[str]) -> None:
         self.symbols = list(symbols)
@@ -42,14 +49,22 @@ class Vocabulary(ABC):
     def pieces(self) -> list[str]:
         """The subword that each of `symbols` stands for."""
 
-    def framed(self, texts: Sequence[str]) -> list[list[int]]:
-        """As a model reads and writes them."""
-        return [[self.bos, *ids, self.eos] for ids in self.encode(texts)]
+    def sources(self, texts: Sequence[str]) -> list[list[int]]:
+        """As a model reads them."""
+        return self.targets(texts)
+
+    def targets(self, texts: Sequence[str]) -> list[list[int]]:
+        """As a model writes them."""
+        return [[*self.forced, *ids, self.eos] for ids in self.encode(texts)]
+
+    def can_spell(self, character: str) -> bool:
+        return True
 
     @cached_property
     def fingerprint(self) -> str:
-        """Equal for two vocabularies whose ids mean the same, however their files are spelled."""
-        return hashlib.sha256(json.dumps(self.pieces()).encode()).hexdigest()[:16]
+        """Equal for two vocabularies whose ids and prompts mean the same, however their files are spelled."""
+        prompt = [self.prompt] * (self.prompt != TEXT)
+        return hashlib.sha256(json.dumps(self.pieces() + prompt).encode()).hexdigest()[:16]
 
     def dictionary_file(self) -> bytes:
         return "".join(f"{symbol} 1\n" for symbol in self.symbols).encode()
