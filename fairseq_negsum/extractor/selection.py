@@ -1,20 +1,21 @@
-"""From scores to an extract: which EDUs or sentences are taken, and the line that they make."""
+"""From scores to an extract: which EDUs or sentences are taken."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+import heapq
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
-from fairseq_negsum.base.batching import runs
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.discourse.annotation import Span
-from fairseq_negsum.extractor.graph import Graph
-from fairseq_negsum.extractor.oracle import MOST_EDUS, MOST_SENTENCES
-from fairseq_negsum.text.sentences import SENTENCE_SPACE, ends_a_sentence
-from fairseq_negsum.text.words import WORD, count_words
+from fairseq_negsum.extractor.units import Units
+from fairseq_negsum.text.words import WORD, content_stems, count_words
 
-_CONJUNCTION = re.compile(r"(?:and|but|or)\b")
-_ASIDE = re.compile(r"\([^()]*\)(?: *--)?")  # Such as "(CNN) --", which spaCy often takes for a subject.
+_REPEATED = 0.3
+"""What a word is worth when the extract has it already."""
+_OUT_OF_PLACE = 0.8
+"""The same for a sentence that points back to one that the extract lacks."""
+_OVERHEAD = 2
+"""Words that each new sentence costs beyond its own, so that a scrap does not win for being short."""
+_STARTS = 4
+_LEAST_SHARE = 0.0
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Selection:
     max_words: int | None = None
     block_trigrams: bool = True
     grammatical: bool = False
-    """An EDU comes with those that it needs, and is ranked by their mean score."""
+    """Only prose is taken, an EDU comes with those that it needs, and the extract is chosen as a whole."""
 
     def __post_init__(self) -> None:
         for name, limit in (("units", self.max_units), ("words", self.max_words)):
@@ -33,94 +34,100 @@ class Selection:
                 raise NegsumError(f"an extract's number of {name} must be 1 or more, not {limit}")
 
 
-@dataclass(frozen=True)
-class Units:
-    """The EDUs or the sentences of one article."""
+def select(units: Units, scores: Sequence[float], selection: Selection) -> list[int]:
+    """If nothing fits, the best unit or group alone."""
+    search = _Search(units, scores, selection)
+    ranked = sorted(search.groups, key=lambda group: -search.merit(group, _Extract()))
+    starts = [group for group in ranked if search.fits(group, _Extract())][: _STARTS if selection.grammatical else 1]
+    if not starts:
+        return sorted(ranked[0]) if ranked else list(range(min(len(scores), 1)))
+    return sorted(max((search.filled(start, ranked) for start in starts), key=lambda extract: extract.worth).units)
 
-    text: str
-    spans: list[Span]
-    sentence: list[int]
-    needs: Sequence[Sequence[int]]
-    usual_count: int
 
-    @classmethod
-    def of(cls, text: str, graph: Graph, sentences: bool = False) -> "Units":
-        spans = [(a, b) for a, b in (graph.sentence_spans if sentences else graph.edu_spans).tolist()]
-        if sentences:
-            return cls(text, spans, list(range(len(spans))), [], MOST_SENTENCES)
-        return cls(text, spans, graph.edu_sentence.tolist(), graph.needs.tolist(), MOST_EDUS)
+class _Extract:
+    def __init__(self) -> None:
+        self.units, self.sentences, self.stems = set[int](), set[int](), set[str]()
+        self.phrases = set[tuple[str, ...]]()
+        self.words, self.worth = 0, 0.0
 
-    def select(self, scores: Sequence[float], selection: Selection) -> list[int]:
-        """The best units, up to the first that would pass a limit. If not even one fits, the best one alone."""
-        texts = [self.text[start:end] for start, end in self.spans]
-        lengths = [count_words(text) for text in texts]
-        groups = self._groups(texts) if selection.grammatical else [{unit} for unit in range(len(texts))]
 
-        def merit(group: set[int]) -> float:
-            return sum(scores[unit] * lengths[unit] for unit in group) / sum(lengths[unit] for unit in group)
+class _Search:
+    def __init__(self, units: Units, scores: Sequence[float], selection: Selection) -> None:
+        self._units, self._scores, self._selection = units, scores, selection
+        texts = units.texts(selection.grammatical)
+        self._lengths, self._stems = list(map(count_words, texts)), list(map(content_stems, texts))
+        self._words = [tuple(WORD.findall(text.lower())) for text in texts]
+        self._most_units = selection.max_units or (len(texts) if selection.max_words else units.usual_count)
+        firsts: dict[tuple[str, ...], int] = {}
+        self._first_copy = {n: firsts.setdefault(self._joined(own), n) for n, own in units.members.items()}
+        groups = units.groups() if selection.grammatical else [frozenset([unit]) for unit in range(len(texts))]
+        self.groups = [group for group in groups if any(self._lengths[unit] for unit in group)]
 
-        ranked = sorted((group for unit, group in enumerate(groups) if lengths[unit]), key=merit, reverse=True)
-        most_units = selection.max_units or (len(texts) if selection.max_words else self.usual_count)
-        chosen: set[int] = set()
-        seen: set[tuple[str, ...]] = set()
-        words = 0
-        for group in ranked:
-            new = group - chosen
-            trigrams = {trigram for unit in new for trigram in _trigrams(texts[unit])}
-            if selection.block_trigrams and trigrams & seen:
+    def worth(self, group: frozenset[int], extract: _Extract) -> float:
+        """Its new words, each at its unit's score."""
+        worth, first = 0.0, min(group)
+        for unit in group - extract.units:
+            stems = self._stems[unit] if self._selection.grammatical else ()
+            repeated = sum(stem in extract.stems for stem in stems) / max(len(stems), 1)
+            worth += self._scores[unit] * self._lengths[unit] * (1 - (1 - _REPEATED) * repeated)
+        sentence = self._units.sentence[first]
+        is_adrift = sentence and extract.sentences.isdisjoint((sentence - 1, sentence))
+        return worth * (
+            _OUT_OF_PLACE if self._selection.grammatical and is_adrift and self._units.points_back(first) else 1
+        )
+
+    def merit(self, group: frozenset[int], extract: _Extract) -> float:
+        is_new = self._selection.grammatical and self._units.sentence[min(group)] not in extract.sentences
+        return self.worth(group, extract) / max(self._length(group - extract.units) + _OVERHEAD * is_new, 1)
+
+    def fits(self, group: frozenset[int], extract: _Extract) -> bool:
+        new, most = group - extract.units, self._selection.max_words
+        if (
+            not new
+            or len(extract.units) + len(new) > self._most_units
+            or (most and extract.words + self._length(new) > most)
+        ):
+            return False
+        sentence = self._units.sentence[min(group)]
+        copies = (
+            other for other in extract.sentences - {sentence} if self._first_copy[other] == self._first_copy[sentence]
+        )
+        return next(copies, None) is None and extract.phrases.isdisjoint(self._phrases(new))
+
+    def filled(self, start: frozenset[int], ranked: Sequence[frozenset[int]]) -> _Extract:
+        """Greedily. A merit is worked out again only when its group comes to the top."""
+        extract, empty = _Extract(), _Extract()
+        # No merit can rise above its group's best score.
+        heap = [(-max(self._scores[unit] for unit in group), number) for number, group in enumerate(ranked)]
+        heapq.heapify(heap)
+        least = _LEAST_SHARE * self.merit(ranked[0], empty)
+        self._add(start, extract)
+        while heap:
+            group = ranked[number := heapq.heappop(heap)[1]]
+            if not self.fits(group, extract):
                 continue
-            if not chosen and all(_ASIDE.fullmatch(texts[unit]) for unit in new):
-                continue
-            more = sum(lengths[unit] for unit in new)
-            if len(chosen) + len(new) > most_units or words + more > (selection.max_words or words + more):
-                if chosen:
-                    break
-                continue
-            chosen |= new
-            seen |= trigrams
-            words += more
-        return sorted(chosen or (ranked or groups or [set()])[0])
+            merit = self.merit(group, extract)
+            if heap and merit < -heap[0][0] - 1e-9:
+                heapq.heappush(heap, (-merit, number))
+            elif merit >= least:
+                self._add(group, extract)
+        return extract
 
-    def passages(self, chosen: Iterable[int]) -> list[list[Span]]:
-        """For each sentence, its chosen units. Those that follow one another make one span."""
-        return [
-            [(self.spans[first][0], self.spans[last][1]) for first, last in runs(units)]
-            for _, units in groupby(chosen, self.sentence.__getitem__)
-        ]
+    def _add(self, group: frozenset[int], extract: _Extract) -> None:
+        new = group - extract.units
+        extract.worth += self.worth(group, extract)
+        extract.words += self._length(new)
+        extract.units |= new
+        extract.sentences.add(self._units.sentence[min(group)])
+        extract.stems.update(stem for unit in new for stem in self._stems[unit])
+        extract.phrases.update(self._phrases(new))
 
-    def extract(self, chosen: Iterable[int]) -> str:
-        return one_line(" ".join(self.text[a:b] for a, b in spans) for spans in self.passages(chosen))
+    def _length(self, units: Iterable[int]) -> int:
+        return sum(self._lengths[unit] for unit in units)
 
-    def _joined(self, texts: Sequence[str]) -> Iterator[tuple[int, int]]:
-        """Where the parse is wrong, punctuation still shows which neighbours cannot be parted."""
-        for unit in range(1, len(texts)):
-            if self.sentence[unit] == self.sentence[unit - 1]:
-                if _CONJUNCTION.match(texts[unit]):
-                    yield unit, unit - 1
-                elif texts[unit - 1][-1].isalnum() and not _ASIDE.fullmatch(texts[unit]):
-                    yield unit - 1, unit
+    def _joined(self, units: Iterable[int]) -> tuple[str, ...]:
+        return tuple(word for unit in units for word in self._words[unit])
 
-    def _groups(self, texts: Sequence[str]) -> list[set[int]]:
-        needed: dict[int, list[int]] = {}
-        for unit, other in (*self.needs, *self._joined(texts)):
-            if not _ASIDE.fullmatch(texts[other]):
-                needed.setdefault(unit, []).append(other)
-        groups = []
-        for unit in range(len(self.spans)):
-            group, waiting = {unit}, [unit]
-            while waiting:
-                new = set(needed.get(waiting.pop(), ())) - group
-                group |= new
-                waiting += new
-            groups.append(group)
-        return groups
-
-
-def one_line(sentences: Iterable[str]) -> str:
-    folded = (" ".join(sentence.split()) for sentence in sentences)
-    return "".join(text + (" " if ends_a_sentence(text) else SENTENCE_SPACE) for text in folded).rstrip()
-
-
-def _trigrams(text: str) -> Iterable[tuple[str, ...]]:
-    words = WORD.findall(text.lower())
-    return zip(words, words[1:], words[2:], strict=False)
+    def _phrases(self, units: Iterable[int]) -> Iterable[tuple[str, ...]]:
+        blocked = (self._words[unit] for unit in units if self._selection.block_trigrams)
+        return (own[start : start + 3] for own in blocked for start in range(len(own) - 2))

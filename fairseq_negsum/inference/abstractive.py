@@ -22,7 +22,7 @@ from fairseq_negsum.inference.seq2seq.model import Request, Seq2Seq
 from fairseq_negsum.inference.spelling import Spelling
 from fairseq_negsum.text.model_tokens import TEXT
 from fairseq_negsum.text.records import Record
-from fairseq_negsum.text.turns import Turn, fold_spaces, source_text
+from fairseq_negsum.text.turns import join_turns, source_text
 
 if TYPE_CHECKING:
     from fairseq_negsum.inference.extractive import Extractive
@@ -149,7 +149,7 @@ class Abstractive:
         scored, words = self._extractor.score(record, whole.kind), room * 3 // 4
         while True:
             chosen = self._extractor.choose(scored, Options(max_words=words, grammatical=True))
-            turns = [Turn(turn.speaker, fold_spaces(turn.text)) for turn in scored.turns(chosen)]
+            turns = join_turns(turn for _, turn in scored.turns(chosen, whole=True))
             part = replace(whole, turns=turns if whole.kind == "dialogue" else sentence_turns(source_text(turns)))
             if words == 1 or len(self.model.encode(part.source())) <= room:
                 return part

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from pathlib import Path
 
 import torch
@@ -15,7 +14,9 @@ from fairseq_negsum.discourse.annotation import Annotation
 from fairseq_negsum.discourse.pipeline import Annotators, Article
 from fairseq_negsum.extractor.graph import build_graph
 from fairseq_negsum.extractor.graph_batch import batch_graphs
-from fairseq_negsum.extractor.selection import Selection, Units, one_line
+from fairseq_negsum.extractor.selection import Selection, select
+from fairseq_negsum.extractor.units import Units
+from fairseq_negsum.extractor.wording import GAP, one_line
 from fairseq_negsum.inference.engine import Explanation, Summary
 from fairseq_negsum.inference.extractor_folder import ExtractorModel, read_extractor
 from fairseq_negsum.inference.length import cut_at
@@ -41,16 +42,19 @@ class Scored:
     scores: list[float]
     transcript: Transcript | None
 
-    def turns(self, chosen: Sequence[int]) -> list[Turn]:
-        """The chosen units, under their speakers. An article is one turn with no speaker."""
-        transcript, turns = self.transcript, []
-        for turn, units in groupby(chosen, lambda n: transcript.turn_at(self.units.spans[n][0]) if transcript else 0):
-            turns.append(Turn(transcript.turns[turn].speaker if transcript else "", self.units.extract(units)))
+    def turns(self, chosen: Sequence[int], whole: bool = False) -> list[tuple[bool, Turn]]:
+        """Each sentence, with whether it follows a gap. The first of a speaker's turn has the label."""
+        transcript, turns, last = self.transcript, list[tuple[bool, Turn]](), -1
+        starts = (spans[0][0] for spans in self.units.passages(chosen, whole))
+        for start, (gap, line) in zip(starts, self.units.sentences(chosen, whole), strict=True):
+            number = transcript.turn_at(start) if transcript else last
+            turns.append((gap, Turn(transcript.turns[number].speaker if transcript and number != last else "", line)))
+            last = number
         return turns
 
-    def summary(self, chosen: Sequence[int]) -> Summary:
-        spans = tuple(span for sentence in self.units.passages(chosen) for span in sentence)
-        line = one_line(map(str, self.turns(chosen))) if self.transcript else self.units.extract(chosen)
+    def summary(self, chosen: Sequence[int], whole: bool) -> Summary:
+        spans = tuple(span for sentence in self.units.passages(chosen, whole) for span in sentence)
+        line = one_line(f"{GAP} " * gap + str(turn) for gap, turn in self.turns(chosen, whole))
         return Summary(summary=line, kind=self.kind, spans=spans)
 
 
@@ -82,7 +86,8 @@ class Extractive:
     def explain(self, record: Record, options: Options) -> Extracted:
         scored = self.score(record, options.kind or record.kind)
         chosen = self.choose(scored, options)
-        summary, most = scored.summary(chosen), options.max_words
+        whole = bool(self._defaults.updated(options).grammatical)
+        summary, most = scored.summary(chosen, whole), options.max_words
         if most is None:
             return Extracted(summary, scored, chosen)
         # Speakers' names and dashes count too, and where nothing fits, the best unit has been taken all the same.
@@ -92,7 +97,7 @@ class Extractive:
             if (budget := min(used, budget) - 1) < 1:
                 break
             chosen = self.choose(scored, replace(options, max_words=budget))
-            summary = scored.summary(chosen)
+            summary = scored.summary(chosen, whole)
         return Extracted(_cut(summary, scored.units.text, most), scored, chosen)
 
     def score(self, record: Record, kind: Kind) -> Scored:
@@ -105,7 +110,8 @@ class Extractive:
         if isinstance(annotation, str):
             raise NegsumError(f"{record.place}: {annotation}")
         graph = build_graph(text, annotation, model.spec)
-        units, scores = Units.of(text, graph, model.network.extractor.settings.sentences_as_units), []
+        by_sentence = model.network.extractor.settings.sentences_as_units
+        units, scores = Units.of(text, graph, by_sentence, is_speech=transcript is not None), []
         if units.spans:
             batch = batch_graphs([graph])
             if transcript is not None:  # News puts the gist first, and a conversation does not.
@@ -124,7 +130,7 @@ class Extractive:
             if settings.max_edus is not None or words is None:
                 units = round((settings.max_edus or scored.units.usual_count) * growth)
         selection = Selection(units, words, settings.trigram_blocking is not False, bool(settings.grammatical))
-        return scored.units.select(scored.scores, selection)
+        return select(scored.units, scored.scores, selection)
 
 
 def _cut(summary: Summary, text: str, words: int) -> Summary:

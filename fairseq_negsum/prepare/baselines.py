@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from fairseq_negsum.extractor.selection import Units
+from fairseq_negsum.extractor.units import Units
 from fairseq_negsum.metrics.rouge import score_pair
 from fairseq_negsum.plugin.data.document_folder import DocumentSplit
 

@@ -14,8 +14,9 @@ from torch.nn.functional import logsigmoid
 
 from fairseq_negsum.base.errors import NegsumError, exit_on_user_error
 from fairseq_negsum.extractor.encoder_spec import EncoderSpec
-from fairseq_negsum.extractor.selection import Selection, Units
+from fairseq_negsum.extractor.selection import Selection, select
 from fairseq_negsum.extractor.text_encoder import TextEncoder
+from fairseq_negsum.extractor.units import Units
 from fairseq_negsum.plugin.criterions import edu_cross_entropy
 from fairseq_negsum.plugin.data import checkpoint
 from fairseq_negsum.plugin.data.dictionary import ByteDictionary
@@ -42,7 +43,8 @@ class EduExtractionConfig(CommonConfig):
     max_words: Optional[int] = field(default=None, metadata={"help": "most words in an extract"})  # noqa: UP045
     no_trigram_blocking: bool = field(default=False, metadata={"help": "allow a unit that repeats a chosen trigram"})
     grammatical: bool = field(
-        default=False, metadata={"help": "take along the EDUs that a chosen one needs within its sentence"}
+        default=False,
+        metadata={"help": "take only prose, each EDU with those that it needs, and choose them as a whole"},
     )
     encoder_cache: Optional[str] = field(  # noqa: UP045
         default=None,
@@ -194,6 +196,6 @@ class EduExtractionTask(SummarizationTask):
             units = Units.of(
                 split.record(index)["article"], split.graph(index), model.extractor.settings.sentences_as_units
             )
-            chosen = units.select(scores.exp().tolist(), self.selection)
-            extracts.append((units.extract(chosen), scores[chosen]))
+            chosen = select(units, scores.exp().tolist(), self.selection)
+            extracts.append((units.extract(chosen, self.selection.grammatical), scores[chosen]))
         return extracts

@@ -24,6 +24,7 @@ _READERS: dict[str, Callable[[Path], Iterator[Document]]] = {
     ".rsd": rst.read_rsd,
     ".dis": rst.read_dis,
     ".merge": rst.read_dplp,
+    ".edus": rst.read_edus,
     ".conllu": conll.read_conllu,
     ".xml": corenlp.read_corenlp,
 }

@@ -68,6 +68,11 @@ def read_rsd(path: Path) -> Iterator[Tokenized]:
     yield _document(path, [row[1] for row in rows], [number.get(row[6]) for row in rows])
 
 
+def read_edus(path: Path) -> Iterator[Tokenized]:
+    """One EDU a line, as segmenters write them. There is no tree."""
+    yield _document(path, list(filter(str.strip, split_lines(read_text(str(path))))), None)
+
+
 def read_dplp(path: Path) -> Iterator[Tokenized]:
     """`path` is the `.merge` file. Without a `.brackets` file beside it, there are EDUs but no tree."""
     rows = list(_table(path, 10))
@@ -114,7 +119,7 @@ def _heads_of_spans(spans: Sequence[tuple[int, int, str]], count: int, path: Pat
     return heads
 
 
-def _document(path: Path, texts: Sequence[str], heads: Heads) -> Tokenized:
+def _document(path: Path, texts: Sequence[str], heads: Heads | None) -> Tokenized:
     edus = [text.split() or [""] for text in texts]
     if not edus:
         raise NegsumError(f"{path}: there is no EDU in it")

@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from fairseq_negsum.extractor.graph import Graph
 from fairseq_negsum.extractor.graph_batch import batch_graphs
-from fairseq_negsum.extractor.selection import one_line
+from fairseq_negsum.extractor.wording import one_line
 from fairseq_negsum.plugin.data.dictionary import ByteDictionary
 from fairseq_negsum.plugin.data.document_folder import DocumentSplit
 from fairseq_negsum.text.plain_text import Ints

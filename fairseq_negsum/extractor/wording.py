@@ -1,0 +1,51 @@
+"""From the chosen pieces of sentences to one line. It changes punctuation and a first letter, and never a word."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from fairseq_negsum.discourse.annotation import Span
+from fairseq_negsum.text.sentences import SENTENCE_SPACE, ends_a_sentence
+from fairseq_negsum.text.turns import fold_spaces
+
+GAP = "[…]"
+_LOOSE_END = re.compile(r"(?:[\s,;:—–]|--|\s-)+(?P<quote>(?: ?[\"'”’])*)$")
+_LOOSE_START = re.compile(r"^(?:[\s,;:—–]|--)+")
+_PARTING = re.compile(r"\s*(?:,|--|[—–])$")
+_QUOTES = {
+    ('"', '"'): (re.compile(r'(?<![^\s(])"(?=\S)'), re.compile(r'(?<=[^\s(])"(?!\w)')),
+    ("“", "”"): (re.compile("“"), re.compile("”")),
+    ("'", "'"): (re.compile(r"(?<![^\s(])'(?=[A-Z])"), re.compile(r"(?<=[\w.,!?])'(?!\w)")),
+    ("‘", "’"): (re.compile("‘"), re.compile(r"’(?!\w)")),
+}
+
+
+def one_line(sentences: Iterable[str]) -> str:
+    folded = map(fold_spaces, sentences)
+    return "".join(text + (" " if ends_a_sentence(text) else SENTENCE_SPACE) for text in folded).rstrip()
+
+
+def as_sentence(text: str, pieces: Sequence[Span], whole: Span) -> str:
+    """With a capital, a full stop and closed quotation marks, and without the commas of a clause that was left out."""
+    line = text[slice(*pieces[0])]
+    for (_, end), (start, last) in pairwise(pieces):
+        if _PARTING.search(text[end:start].rstrip()[-3:]) or text[start] in ",.;:":
+            line = _PARTING.sub("", line) if _PARTING.search(line[-3:]) else line
+        line += " " * (text[start] not in ",.;:)") + text[start:last]
+    line = _LOOSE_START.sub("", fold_spaces(line))
+    if not ends_a_sentence(line.replace(" ", "")[-8:]) and not line.endswith("…"):
+        loose = _LOOSE_END.search(line, max(len(line) - 12, 0))
+        line = f"{line[: loose.start()]}.{loose['quote']}" if loose else f"{line}."
+    if pieces[0][0] > whole[0] and not text[slice(*whole)].islower() and line.split()[0].islower():
+        line = line[0].upper() + line[1:]
+    for (opening, closing), (opens, closes) in _QUOTES.items():
+        first_closes = closes.search(line)
+        if len(opens.findall(line)) > len(closes.findall(line)):
+            line += closing
+        elif first_closes and line[first_closes.start() - 1] in ".,!?" and not _has_opened(line, opening, first_closes):
+            line = opening + line
+    return line
+
+
+def _has_opened(line: str, opening: str, closing: re.Match[str]) -> bool:
+    return re.search(rf"(?<!\w)(?:{opening}|`)", line[: closing.start()]) is not None
