@@ -22,7 +22,7 @@ from fairseq_negsum.inference.minutes.cleaning import cleaned
 from fairseq_negsum.inference.minutes.sections import chosen
 from fairseq_negsum.inference.transcript import Transcript
 from fairseq_negsum.metrics.statistics import RESAMPLES
-from fairseq_negsum.readers.meetings import read_meetings
+from fairseq_negsum.prepare.labelled_meetings import read_meetings
 from fairseq_negsum.text.records import SECTIONS
 from fairseq_negsum.text.words import content_stems
 

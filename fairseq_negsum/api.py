@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,7 +25,7 @@ from fairseq_negsum.inference.options import OptionArguments, Options
 from fairseq_negsum.metrics.examples import plain_summary
 from fairseq_negsum.metrics.results import Score, Scores
 from fairseq_negsum.readers.records import messages_record, text_record
-from fairseq_negsum.text.language import is_foreign
+from fairseq_negsum.text.language import warn_if_foreign
 from fairseq_negsum.text.records import Failure, Kind, Record
 from fairseq_negsum.text.turns import Dialogue, Turn
 
@@ -37,7 +36,6 @@ __all__ = [
     "Check", "CheckedSentence", "Comparison", "Cue", "Dialogue", "Item", "NegsumError", "Score", "Scores",
     "Summarizer", "Summary", "Turn", "check", "compare", "register", "register_cue", "score",
 ]  # fmt: skip
-logger = logging.getLogger(__name__)
 
 Messages = Sequence[Mapping[str, Any]]
 """One dialogue, as `{"role": ..., "content": ...}` or `{"speaker": ..., "text": ...}` for each turn."""
@@ -187,8 +185,7 @@ def _record(text: Any, number: int) -> Record:
     record = (
         text if isinstance(text, Record) else (text_record if isinstance(text, str) else messages_record)(text, number)
     )
-    if is_foreign(record):
-        logger.warning("%s: this does not look like English, which is all that the models know", record.place)
+    warn_if_foreign(record)
     return record
 
 

@@ -12,7 +12,9 @@ from fairseq_negsum.base.errors import NegsumError, ReportedError
 from fairseq_negsum.base.terminal import tell
 from fairseq_negsum.base.version import __version__
 
-_COMMANDS = "setup demo summarize check explain prepare negatives annotate export lead baseline score compare study"
+_COMMANDS = (
+    "setup demo read summarize check explain prepare negatives annotate export lead baseline score compare study"
+)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -59,6 +61,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 class _StandardError(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
+        if getattr(record, "once", False):
+            if record.getMessage() in self._shown:
+                return
+            self._shown.add(record.getMessage())
         prefix = f"negsum: {record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
         tell(prefix + record.getMessage())

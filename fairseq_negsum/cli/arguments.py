@@ -75,9 +75,8 @@ def add_encoding(parser: argparse._ActionsContainer) -> None:
 
 
 def fields(args: argparse.Namespace) -> Fields:
-    return Fields(
-        args.text_field, args.summary_field, args.id_field, args.speaker_field, args.turn_separator, args.encoding
-    )
+    names = (args.text_field, args.summary_field, args.id_field, args.speaker_field)
+    return Fields(*names, args.turn_separator, args.encoding, getattr(args, "kind", None))
 
 
 def add_workers(parser: argparse.ArgumentParser) -> None:

@@ -11,8 +11,8 @@ from itertools import islice
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments, decoding, verdicts
+from fairseq_negsum.evaluation.summary_files import in_order_of, of_sources, read_hypotheses
 from fairseq_negsum.inference.checking.results import CHECK_MODELS, Check
-from fairseq_negsum.readers.summaries import in_order_of, of_sources, read_hypotheses
 from fairseq_negsum.text.records import Failure, Record
 from fairseq_negsum.text.turns import fold_spaces
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.cli import arguments
-from fairseq_negsum.readers.paired_files import PairedFiles
+from fairseq_negsum.evaluation.paired_files import PairedFiles
 
 if TYPE_CHECKING:
     from fairseq_negsum.evaluation.scoring import ScoringOptions

@@ -1,6 +1,8 @@
 """`negsum lead`."""
 
 import argparse
+from dataclasses import replace
+from itertools import islice
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.cli import arguments
@@ -20,12 +22,15 @@ def add_command(commands: arguments.Commands) -> None:
     parser.add_argument("file", metavar="FILE", help="a corpus, a chat, an article, a folder, or - for standard input")
     parser.add_argument("--count", type=arguments.whole_number(1), default=3, metavar="N", help="default: 3")
     parser.add_argument("--json", action="store_true", help="one object a line: id, summary")
+    arguments.add_kind_and_limit(parser)
     arguments.add_fields(parser)
 
 
 def _run(args: argparse.Namespace) -> None:
     record = None
-    for record in read_records(args.file, arguments.fields(args)):
-        arguments.print_summary(record.id, lead(record, args.count), args.json)
+    for record in islice(read_records(args.file, arguments.fields(args), prefer=args.kind or "dialogue"), args.limit):
+        arguments.print_summary(
+            record.id, lead(replace(record, known_kind=args.kind or record.kind), args.count), args.json
+        )
     if record is None:
         raise NegsumError(f"{display_name(args.file)}: there is no dialogue or article in it")

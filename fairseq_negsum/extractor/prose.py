@@ -24,7 +24,8 @@ _DATELINE = re.compile(
 )
 _NO_PROSE = re.compile(
     r"^\W*(?:"
-    r"by \.|(?:posted|published|(?:last )?updated|written|edited|reported|photo(?:graph)?s?|filed)(?: ?:| (?:by|on|at|under)\b)"
+    r"by \.|(?:posted|published|(?:last )?updated|written|edited|reported|photo(?:graph)?s?|filed)"
+    r"(?: ?:| (?:by|on|at|under)\b)"
     r"|(?:fig(?:ure|\.)|table|image|picture|photo|chart) ?\d[\d.]* ?[:.]"
     r"|(?:image|pictured?|caption|credit|source|tags|related|read(?: more| also)?|watch|video|see also) ?:"
     r"|(?:please )?(?:subscribe|sign up|click|follow us|like us|share this|read more|scroll down|leave a comment)\b"

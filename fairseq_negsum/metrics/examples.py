@@ -1,5 +1,6 @@
 """Lines up what a caller gives to be scored: lists by position, and dictionaries by their keys."""
 
+import re
 from collections.abc import Hashable, Iterable, Mapping, Set
 from typing import Any
 
@@ -37,8 +38,8 @@ class Order:
 
 
 def plain_summary(summary: str) -> str:
-    """Pegasus writes a line break as <n>."""
-    return summary.replace("<n>", "\n")
+    """Between sentences, Pegasus writes <n> and BertSum <q>. Some references have <t> and </t> around each."""
+    return re.sub(r"<n>|<q>|</?t>", "\n", summary)
 
 
 def _listed(what: str, given: object) -> list[Any]:

@@ -18,8 +18,8 @@ from fairseq_negsum.inference.transcript import Transcript
 from fairseq_negsum.plugin.data.document_folder import FORMAT_VERSION, KIND
 from fairseq_negsum.prepare.document_blocks import Built
 from fairseq_negsum.prepare.document_splits import write_split
+from fairseq_negsum.prepare.labelled_meetings import LabelledMeeting, read_meetings
 from fairseq_negsum.prepare.overlap import Overlap
-from fairseq_negsum.readers.meetings import LabelledMeeting, read_meetings
 
 
 def prepare_meetings(paths: Mapping[str, Sequence[str]], encoder: EncoderSpec, out: Path) -> dict[str, Any]:

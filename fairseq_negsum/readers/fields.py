@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fairseq_negsum.readers.row import field_names
+from fairseq_negsum.text.records import Kind
 
 SUMMARY_FIELDS = (
     "summary", "highlights", "target", "reference", "abstract", "summaries", "references", "summary1",
@@ -18,11 +19,22 @@ DIALOGUE_FIELDS = (
     "meeting_transcripts",
 )  # fmt: skip
 ARTICLE_FIELDS = ("article", "document", "story")
-SAID_FIELDS = ("text", "utterance", "message", "content", "body")
-OTHER_FIELDS = (*SAID_FIELDS, "source", "input")
-SPEAKER_FIELDS = ("speaker", "sender", "role", "from", "participant", "speaker_name", "speaker_id")
+SAID_FIELDS = ("text", "utterance", "message", "content", "body", "comment", "message_body", "message_text")
+OTHER_FIELDS = (*SAID_FIELDS, "source", "input", "description")
+SPEAKER_FIELDS = (
+    "speaker",
+    "sender",
+    "role",
+    "from",
+    "participant",
+    "speaker_name",
+    "sender_name",
+    "speaker_id",
+    "author_type",
+    "author_role",
+)
 TIME_FIELDS = ("time", "timestamp", "start", "start_time", "starttime", "sent_at", "created_at", "datetime", "date")
-AUTHOR_FIELDS = ("author", "name", "user", "username")
+AUTHOR_FIELDS = ("author", "author_name", "name", "user", "username")
 """These name a speaker only where the row is known to be a message: an article has them too."""
 
 
@@ -36,6 +48,8 @@ class Fields:
     speaker: str | None = None
     turn_separator: str | None = None
     encoding: str | None = None
+    kind: Kind | None = None
+    """An article is read as it stands, whatever it looks like."""
     of_a_system: bool = False
     """A system's summary counts before a reference."""
 

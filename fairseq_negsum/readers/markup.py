@@ -1,54 +1,78 @@
 """The prose of an HTML, Markdown or Word file, as paragraphs with a blank line between them."""
 
+import codecs
 import re
+import warnings
 from collections.abc import Iterator
+from contextlib import suppress
+from html import unescape
 from typing import Any
 
 from fairseq_negsum.readers.sources import Source, check_zip, reading
 from fairseq_negsum.text.turns import fold_spaces
 
 _NOT_PROSE = (
-    "head", "script", "style", "noscript", "template", "nav", "aside", "footer", "button", "select", "svg", "iframe",
-)  # fmt: skip
-_BLOCKS = (
-    "address", "article", "blockquote", "br", "caption", "dd", "div", "dt", "figcaption", "h1", "h2", "h3", "h4", "h5",
-    "h6", "header", "hr", "li", "p", "pre", "section", "tr",
-)  # fmt: skip
+    "//nav | //aside | //footer | //body//*[@hidden] | //figcaption | //sup[contains(@class, 'ref')] | //sup[a]"
+    " | //*[contains(@class, 'references') or contains(@class, 'mw-editsection')]"
+)
+_TELEGRAM_NAME = "string((preceding::div[@class='from_name'][../@class='body'][1]))"
+_INLINE = ("b", "i", "em", "strong", "u", "mark")
+_BREAK = re.compile(r"<(?:br|/?(?:p|div|li|tr|h[1-6]|blockquote))\b[^<>]*>", re.IGNORECASE)
+_TAG = re.compile(
+    r"<(style|script|head)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|<[/!]?[a-z][^<>]*>", re.IGNORECASE | re.DOTALL
+)
+_CHARSET = re.compile(rb"<meta[^<>]{0,200}charset=[\"']?([\w-]+)", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"\A---\n(?:#[^\n]*\n)*[\w-]+:.*?\n---\n", re.DOTALL)
 _USUAL_TAG = re.compile(r"<(?:p|div|img|br|a|span|table|details|h[1-6])[\s/>]")
-_PARAGRAPH = "\u2029"
 
 
-def html_text(html: str, name: str) -> str:
-    """That of the page's one `<article>` or its `<main>`, where that holds a third of the text."""
-    import lxml.etree
-    import lxml.html
+def declared_encoding(start: bytes) -> str | None:
+    """A page's. As browsers do, it takes Latin-1 for Windows-1252."""
+    with suppress(LookupError):
+        if found := _CHARSET.search(start[:4096]):
+            name = codecs.lookup(found[1].decode()).name
+            return "cp1252" if name == "iso8859-1" else None if name.startswith(("utf", "ascii")) else name
+    return None
 
-    if not re.sub(r"(?s)<!--.*?(?:-->|\Z)|<[!?][^>]*>?", "", html).strip():
+
+def page_text(html: str, name: str) -> str:
+    """Its main text, by trafilatura. Telegram's export gives `Name: text` lines."""
+    with warnings.catch_warnings(action="ignore"):  # Of its downloader, which is not used.
+        import lxml.etree
+        import lxml.html
+        import trafilatura
+
+    if not html_lines(html).strip():
         return ""
     with reading(name, "HTML"):
         parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
         page = lxml.html.document_fromstring(html.encode(), parser)
         if fatal := parser.error_log.filter_from_fatals():  # It gave up, and the rest would be lost.
             raise ValueError(f"line {fatal[0].line}: {fatal[0].message}")
-    lxml.etree.strip_elements(page, *_NOT_PROSE, with_tail=False)
-    for element in page.xpath("//body//*[@hidden]"):
-        element.drop_tree()
-    only = (found[0] for tag in ("article", "main") if len(found := page.findall(f".//{tag}")) == 1)
-    body = next((element for element in only if 3 * _letters(element) >= _letters(page)), page)
-    parts = []
-    for event, element in lxml.etree.iterwalk(body, events=("start", "end")):
-        parts.append(_PARAGRAPH if element.tag in _BLOCKS else " " if element.tag in ("td", "th") else "")
-        if event == "start" or element is not body:
-            parts.append((element.text if event == "start" else element.tail) or "")
-    return "\n\n".join(filter(None, map(fold_spaces, "".join(parts).split(_PARAGRAPH))))
+        if texts := page.xpath("//div[@class='history']/div/div[@class='body']/div[@class='text']"):
+            return "\n".join(
+                fold_spaces(f"{own.xpath(_TELEGRAM_NAME).strip()}: {' '.join(own.itertext())}") for own in texts
+            )
+        for element in page.xpath(_NOT_PROSE):
+            element.drop_tree()
+        lxml.etree.strip_tags(page, *_INLINE)
+        for link in page.xpath("//p//a | //p//span"):
+            link.drop_tag()
+        return _paragraphs(trafilatura.extract(page, include_comments=False) or "")
 
 
-def _letters(element: Any) -> int:
-    return sum(map(len, element.text_content().split()))
+def html_lines(html: str) -> str:
+    """All the text of a piece of HTML, such as a message."""
+    return unescape(
+        _TAG.sub("", _BREAK.sub("\n", re.sub(r"\s+", " ", html).replace("</td>", " ").replace("</th>", " ")))
+    )
 
 
-def markdown_text(markdown: str, name: str) -> str:
+def _paragraphs(text: str) -> str:
+    return "\n\n".join(filter(None, map(fold_spaces, text.split("\n"))))
+
+
+def markdown_text(markdown: str) -> str:
     """Without front matter and fenced code."""
     from markdown_it import MarkdownIt
 
@@ -59,7 +83,9 @@ def markdown_text(markdown: str, name: str) -> str:
     parser.add_render_rule("fence", lambda *_: "")
     is_one_a_line = _is_one_a_line(markdown)
     parser.add_render_rule("softbreak", lambda *_: "<br>" if is_one_a_line else " ")
-    return html_text(parser.render(re.sub(r"(?s)<!--(?:(?!<!--).)*?-->", "", _FRONT_MATTER.sub("", markdown))), name)
+    return _paragraphs(
+        html_lines(parser.render(re.sub(r"(?s)<!--(?:(?!<!--).)*?-->", "", _FRONT_MATTER.sub("", markdown))))
+    )
 
 
 def _is_one_a_line(markdown: str) -> bool:

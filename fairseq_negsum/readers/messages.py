@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from dataclasses import replace
+from itertools import accumulate, groupby, pairwise
 
 from fairseq_negsum.readers.fields import (
     AUTHOR_FIELDS,
@@ -12,12 +13,29 @@ from fairseq_negsum.readers.fields import (
     Fields,
 )
 from fairseq_negsum.readers.row import CONVERSATION_FIELDS, Row, field_names
+from fairseq_negsum.text.chat_lines import chat_turns
+from fairseq_negsum.text.records import guess_kind
 
 logger = logging.getLogger(__name__)
 
 CONVERSATION = "conversation of"
 """The field that a message gets for its conversation's id. No file's field has a blank in its name."""
-_NOT_CONVERSATIONS = ("speaker", "sender", "user", "author", "agent", "customer", "message", "utterance", "turn")
+_NOT_CONVERSATIONS = (
+    "speaker",
+    "sender",
+    "user",
+    "author",
+    "agent",
+    "customer",
+    "message",
+    "utterance",
+    "turn",
+    "parent",
+    "reply",
+    "in_reply",
+    "comment",
+)
+_SEGMENT = {"start", "end", "duration", "dur", "text", "id", "speaker", "seek", "tokens", "words", "confidence"}
 
 
 def group_messages(rows: Iterable[Row], fields: Fields, texts: Sequence[str]) -> Iterator[list[Row]]:
@@ -47,16 +65,30 @@ def _said_field(row: Row, fields: Fields, texts: Sequence[str]) -> str | None:
     said = row.find(texts if fields.text else (*SAID_FIELDS, *DIALOGUE_FIELDS))
     if said is None or isinstance(row.fields[said], list):
         return None
-    surely = row.find(CONVERSATION_FIELDS) or said in ("utterance", "message")
+    surely = row.find((*CONVERSATION_FIELDS, "reactions")) or said in ("utterance", "message", "comment")
     speakers = field_names(fields.speaker, (*SPEAKER_FIELDS, *(AUTHOR_FIELDS if surely else ("name",))))
-    return said if row.find(speakers) else None
+    return said if row.find(speakers) or _is_segment(row) else None
+
+
+def _is_segment(row: Row) -> bool:
+    """Of a recording: a text with its start and its end, and little else."""
+    return bool(row.find(["start"]) and row.find(["end", "duration", "dur"])) and (
+        row.fields.keys() <= {*_SEGMENT, *CONVERSATION_FIELDS} or "avg_logprob" in row.fields
+    )
 
 
 def _conversations(file: str, rows: Sequence[Row], fields: Fields, texts: Sequence[str]) -> Iterable[list[Row]]:
     first, summaries = rows[0], fields.summaries
     said = _said_field(first, fields, texts)
     ids = _conversation_ids(rows, fields, said)
-    if ids is None:
+    if (
+        ids
+        and len(set(ids)) == len(ids)
+        and not fields.speaker
+        and any(_is_chat(str(row.fields.get(said or ""))) for row in rows[:20])
+    ):
+        return ([row] for row in rows)  # Each holds a whole conversation, and names who opened it.
+    if ids is None and not _is_segment(first) and not first.find(["reactions"]):
         # With a summary each, or with no clear speaker, they are documents that happen to name their author.
         is_clear = fields.speaker or (first.find(SPEAKER_FIELDS) and (fields.text or said in SAID_FIELDS))
         if len(_distinct(rows, summaries)) > 1 or not (is_clear or said in ("utterance", "message")):
@@ -68,7 +100,7 @@ def _conversations(file: str, rows: Sequence[Row], fields: Fields, texts: Sequen
     for number, row in enumerate(rows):
         current = (ids[number] if ids else None) or current  # A sheet may name a conversation in its first row only.
         kept = {name: value for name, value in row.fields.items() if name == said or name not in texts}
-        conversations.setdefault(current, []).append(Row(row.place, kept | {CONVERSATION: current}))
+        conversations.setdefault(current, []).append(replace(row, fields=kept | {CONVERSATION: current}))
     return (
         [Row.broken(own[0].place, f"the messages of conversation {id_} have different summaries. See --id-field")]
         if len(_distinct(own, summaries)) > 1
@@ -80,14 +112,28 @@ def _conversations(file: str, rows: Sequence[Row], fields: Fields, texts: Sequen
 def _conversation_ids(rows: Sequence[Row], fields: Fields, said: str | None) -> list[str | None] | None:
     """From a column that is named for conversations, or else from any column of ids that repeats."""
     first = rows[0]
-    named = [name for name in field_names(fields.id, (*CONVERSATION_FIELDS, *DIALOGUE_FIELDS[:4])) if name != said]
+    named = [
+        name
+        for name in field_names(
+            fields.id, (*CONVERSATION_FIELDS, *DIALOGUE_FIELDS[:4], "ticket", "case", "thread", "call")
+        )
+        if name != said
+    ]
     others = [name for name in first.fields if name.endswith("_id") and not name.startswith(_NOT_CONVERSATIONS)]
     for name in named if fields.id else (*named, "id", *others):
         ids = [row.id([name]) for row in rows] if name in first.fields else []
+        if name not in named and ids[:2] in (["0", "1"], ["1", "2"]) and all(a != b for a, b in pairwise(ids)):
+            continue  # It numbers the turns.
         is_certain = name in named and (said in SAID_FIELDS or fields.speaker)
         if any(ids) and (is_certain or len(set(ids)) < len(ids)):
             return ids
-    return None
+    counter = first.find(("id", "turn", "turn_id", "turn_number"))
+    starts = [row.id([counter]) == first.id([counter]) for row in rows] if counter else []
+    return list(map(str, accumulate(starts))) if 1 < sum(starts) < len(rows) and not fields.id else None
+
+
+def _is_chat(text: str) -> bool:
+    return guess_kind(text) == "dialogue" and len({turn.speaker for turn in chat_turns(text)} - {""}) > 1
 
 
 def _distinct(rows: Sequence[Row], names: Sequence[str]) -> set[str]:

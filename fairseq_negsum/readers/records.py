@@ -9,7 +9,9 @@ from functools import cache
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.readers import limits
-from fairseq_negsum.readers.chats import export_turns
+from fairseq_negsum.readers.captions import caption_turns
+from fairseq_negsum.readers.chat_logs import log_turns
+from fairseq_negsum.readers.exports import exported
 from fairseq_negsum.readers.fields import (
     ARTICLE_FIELDS,
     AUTHOR_FIELDS,
@@ -21,16 +23,21 @@ from fairseq_negsum.readers.fields import (
     USUAL_FIELDS,
     Fields,
 )
+from fairseq_negsum.readers.findings import Findings
 from fairseq_negsum.readers.messages import CONVERSATION, group_messages
+from fairseq_negsum.readers.pages import without_page_marks
 from fairseq_negsum.readers.references import summary_texts
 from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names, unserialized
 from fairseq_negsum.readers.rows import read_rows
 from fairseq_negsum.readers.sources import display_name
-from fairseq_negsum.text.chat_lines import chat_turns
+from fairseq_negsum.text.chat_lines import chat_turns, text_lines
 from fairseq_negsum.text.records import Failure, Kind, Record, guess_kind
-from fairseq_negsum.text.turns import Dialogue, Turn, fold_spaces, parse_turn, source_text
+from fairseq_negsum.text.turns import Dialogue, Turn, fold_spaces, in_sentences, parse_turn, source_text
 
 logger = logging.getLogger(__name__)
+
+_FILE = re.compile(r"[^\n:]{1,80}\.(?:pdf|docx?|txt|html?|md|wav|mp[34]|json|vtt)|https?://\S+", re.IGNORECASE)
+_SORTABLE = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:")
 
 
 def read_records(
@@ -47,14 +54,24 @@ def try_records(
 ) -> Iterator[Record | Failure]:
     """`prefer` says which field counts where a row has both kinds, and `split` which member of an archive."""
     texts = fields.texts(prefer)
-    for position, rows in enumerate(
-        group_messages(read_rows(path, fields.expected, split, fields.encoding), fields, texts)
-    ):
-        try:
-            yield build_record(rows, position, fields, texts)
-        except NegsumError as error:
-            id_ = str(rows[0].fields.get("id") or position).encode(errors="replace").decode()
-            yield Failure(id_, error)
+    with Findings(display_name(path), fields.kind) as findings:
+        for position, rows in enumerate(record_rows(path, fields, texts, split)):
+            try:
+                yield findings.counted(build_record(rows, position, fields, texts))
+            except NegsumError as error:
+                id_ = next(
+                    (
+                        own
+                        for name in (CONVERSATION, *field_names(fields.id, ID_FIELDS))
+                        if (own := rows[0].fields.get(name))
+                    ),
+                    position,
+                )
+                yield Failure(str(id_).encode(errors="replace").decode(), error)
+
+
+def record_rows(path: str, fields: Fields, texts: Sequence[str], split: str | None = None) -> Iterator[list[Row]]:
+    return group_messages(exported(read_rows(path, fields.expected, split, fields.encoding), fields), fields, texts)
 
 
 def text_record(text: str, position: int) -> Record:
@@ -80,7 +97,7 @@ def require_summaries(path: str, fields: Fields, split: str | None) -> None:
 
 def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequence[str]) -> Record:
     row = rows[0]
-    name = "text" if row.is_bare else row.require(texts, "--text-field")
+    name = "text" if row.is_bare else _text_field(row, texts)
     summaries: list[str] = []
     for other in rows:
         if not any(summaries) and (found := other.find(fields.summaries)):
@@ -92,7 +109,7 @@ def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequ
     )
     kind: Kind | None = "dialogue" if name in DIALOGUE_FIELDS else "article" if name in ARTICLE_FIELDS else None
 
-    value, turns = row.fields[name], None
+    value, turns, format_ = row.fields[name], None, row.format
     if not row.is_bare:
         _check_choice(row, name, fields)
         row = replace(row, fields={**row.fields, name: (value := unserialized(value))})
@@ -105,16 +122,37 @@ def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequ
             turns = tuple(turn for turn in turns if turn.speaker not in ("system", "developer") and turn.text)
     elif isinstance(value, list) and (kind or guess_kind("\n".join(row.texts(name)))) == "dialogue":
         turns = _said(map(parse_turn, row.texts(name)))
-    elif fields.turn_separator:
-        text = "\n".join(row.texts(name)).replace(fields.turn_separator, "\n")
-        turns = export_turns(text) or chat_turns(text)
     else:
-        turns = export_turns(text := "\n".join(row.texts(name)))
+        text = written = "\n".join(row.texts(name))
+        lines = text_lines(text.replace(fields.turn_separator, "\n") if fields.turn_separator else text)
+        if fields.kind != "article" and (captions := caption_turns("\n".join(lines))) is not None:
+            format_, turns = "captions", captions
+        elif fields.kind != "article" and name not in ARTICLE_FIELDS and (log := log_turns(lines)):
+            format_, turns = log
+        elif fields.turn_separator:
+            turns = chat_turns("\n".join(lines))
+        elif row.is_bare and (text := without_page_marks(text)) != written:
+            row = replace(row, is_converted=True)
     if turns is not None:
+        turns = in_sentences(turns) if any(turn.time for turn in turns) else turns
         text, kind = source_text(turns), "dialogue"
     converted = row.is_converted or isinstance(value, list) or turns is not None
     summary = summaries[0] if summaries else None
-    return Record(id_ or str(position), row.place, text, summary, kind, turns, converted, tuple(summaries[1:]))
+    return Record(id_ or str(position), row.place, text, summary, kind, turns, converted, tuple(summaries[1:]), format_)
+
+
+def _text_field(row: Row, names: Sequence[str]) -> str:
+    """One that is empty or holds a file's name gives way to another."""
+    first = row.require(names, "--text-field")
+    values = ((name, row.fields.get(name)) for name in names if name == first or name not in ("source", "description"))
+    return next(
+        (
+            name
+            for name, value in values
+            if value is not None and not (isinstance(value, str) and _FILE.fullmatch(value))
+        ),
+        first,
+    )
 
 
 def _characters(value: object) -> int:
@@ -141,7 +179,10 @@ def _warn_of_no_speaker(names: tuple[str, ...]) -> None:
 
 
 def _said(turns: Iterator[Turn]) -> tuple[Turn, ...]:
-    return tuple(turn for turn in turns if turn.speaker or turn.text)
+    """Oldest first, where an export has the newest first."""
+    said = tuple(turn for turn in turns if turn.speaker or turn.text)
+    times = [turn.time for turn in said if turn.time and _SORTABLE.match(turn.time)]
+    return said[::-1] if len(times) == len(said) and sorted(times, reverse=True) == times != sorted(times) else said
 
 
 def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields) -> Turn:

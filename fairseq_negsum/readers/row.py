@@ -12,9 +12,11 @@ from fairseq_negsum.base.errors import NegsumError
 
 CONVERSATION_FIELDS = (
     "conversation_id", "dialogue_id", "dialog_id", "chat_id", "conv_id", "thread_id", "meeting_id",
-    "session_id",
+    "session_id", "ticket_id", "ticket_number", "ticket_no", "ticket_#", "case_id", "case_number", "call_id",
+    "encounter_id", "issue_key",
 )  # fmt: skip
 ID_FIELDS = ("id", "fname", "doc_id", "article_id", *CONVERSATION_FIELDS)
+_STRING = re.compile(r"'(?:[^'\\]|\\.)*+'|\"(?:[^\"\\]|\\.)*+\"")
 _BEFORE_ID = re.compile(r"(?<=[a-z]{2})(?=I[Dd]$|Name$)")
 
 
@@ -25,6 +27,10 @@ def field_name(name: object) -> str:
 
 def field_names(chosen: str | None, usual: Sequence[str]) -> Sequence[str]:
     return usual if chosen is None else (field_name(chosen),)
+
+
+class Unreadable(str):
+    """Stands for a cell, and says why. It is an error only where the cell is needed."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +44,14 @@ class Row:
     """The text is not the file's own characters, as for HTML."""
     problem: NegsumError | None = None
     """Why this row could not be read. Those after it still can."""
+    format: str = ""
 
     @classmethod
     def of(cls, place: str, fields: Iterable[tuple[object, object]]) -> "Row":
-        return cls(place, {name: value for key, value in fields if (name := field_name(key))})
+        """pandas writes an empty cell as NaN, which is the one value that differs from itself."""
+        return cls(
+            place, {name: value if value == value else None for key, value in fields if (name := field_name(key))}
+        )
 
     @classmethod
     def broken(cls, place: str, cause: str) -> "Row":
@@ -80,6 +90,8 @@ class Row:
 
     def checked(self, text: str) -> str:
         """JSON can spell half of a surrogate pair, which no tokenizer or output stream takes."""
+        if isinstance(text, Unreadable):
+            raise NegsumError(f"{self.place}: {text}")
         try:
             text.encode()
         except UnicodeEncodeError as error:
@@ -95,12 +107,14 @@ class Row:
         value = self.fields[name]
         if isinstance(value, dict):  # As in "author": {"name": "Ann"}.
             return Row.of(self.place, value.items()).id(("name", "display_name", "username", "id"))
-        return self.checked(str(value).strip()) or None
+        return self.checked(value if isinstance(value, str) else str(value)).strip() or None
 
 
 def unserialized(value: object) -> object:
-    """A table's cell holds a list as pandas or JSON spells it."""
+    """A table's cell holds a list as pandas, JSON or numpy spells it. numpy writes no commas."""
     if isinstance(value, str) and len(value) < 10**6 and re.match(r"\[\s*['\"{]", value) and value.endswith("]"):
+        if not _STRING.sub("", value[1:-1]).strip():
+            value = f"[{','.join(_STRING.findall(value))}]"
         for parse in (json.loads, ast.literal_eval):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 return listed if isinstance(listed := parse(value), list) else value

@@ -1,20 +1,22 @@
 """Any path to rows. The suffix decides the format where it is a known one, else the content."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 from pathlib import Path
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.readers import limits, markup, tables
+from fairseq_negsum.readers import limits, mail, markup, slack, tables
+from fairseq_negsum.readers.chat_logs import log_turns
 from fairseq_negsum.readers.json_rows import JSON_START, json_rows
 from fairseq_negsum.readers.row import Row
 from fairseq_negsum.readers.sources import Source, open_source
 from fairseq_negsum.readers.text import decode, lines_of, whole_record
+from fairseq_negsum.text.chat_lines import text_lines
 
 _REFUSED = (
-    ".pdf .doc .rtf .odt .pages .epub .xls .ods .numbers .ppt .pptx .eml .msg .xml .tex "
+    ".pdf .doc .rtf .odt .pages .epub .xls .ods .numbers .ppt .pptx .msg .xml .tex "
     ".ipynb .tar .tgz .bz2 .xz .zst .rar "
     ".arrow .pkl .pt .png .jpg .jpeg .gif .mp3 .wav .m4a .mp4"
 )
@@ -29,10 +31,15 @@ def read_rows(
 
     `expected` holds the field names by which a table's header is known.
     """
+    from_slack = slack.export_rows(Path(path))
+    if (first := next(from_slack, None)) is not None:
+        yield from chain([first], from_slack)
+        return
     for file in _files(Path(path)) if path != "-" and Path(path).is_dir() else [path]:
         try:
             with open_source(file, split) as source:
-                yield from _rows(source, file, expected, encoding)
+                format_, rows = _rows(source, file, expected, encoding)
+                yield from (replace(row, format=row.format or format_) for row in rows)
         except NegsumError as error:
             yield Row(file, {"id": Path(file).stem}, problem=error)
 
@@ -61,51 +68,61 @@ def _natural(name: str) -> str:
     )
 
 
-def _rows(source: Source, path: str, expected: Sequence[str], encoding: str | None) -> Iterator[Row]:
-    name, suffix = source.name, source.suffix
+def _rows(source: Source, path: str, expected: Sequence[str], encoding: str | None) -> tuple[str, Iterable[Row]]:
+    """With the format's name."""
+    name, suffix, top = source.name, source.suffix, next(source.chunks, b"")
+    source = replace(source, chunks=chain([top], source.chunks))
     if suffix in _REFUSED.split():
         raise NegsumError(
             f"{name}: {suffix[1:].upper()} files cannot be read. Save it as text, Markdown, HTML or .docx, "
             "or a corpus as JSON Lines, CSV, xlsx or Parquet"
         )
     if suffix == ".xlsx":
-        return tables.xlsx_rows(source, expected)
+        return "xlsx", tables.xlsx_rows(source, expected)
     if suffix == ".parquet":
-        return tables.parquet_rows(source)
+        return "Parquet", tables.parquet_rows(source)
     if suffix == ".docx":
-        return iter([replace(_whole_file(source, markup.docx_text(source)), is_converted=True)])
+        return "Word", [_whole_file(source, markup.docx_text(source), is_converted=True)]
+    if suffix in (".eml", ".mbox"):
+        return "e-mail", mail.mail_rows(b"".join(source.chunks), name, _stem(source))
 
-    pieces, start = decode(source, encoding), ""
+    pieces, start = decode(source, encoding or markup.declared_encoding(top)), ""
     while len(start) < 4096 and "\n" not in start.lstrip().removeprefix("[").lstrip().removeprefix("{").lstrip():
         if (piece := next(pieces, None)) is None:
             break
         start += piece
     pieces = chain([start], pieces)
     if suffix == ".source":
-        return _line_pairs(lines_of(pieces, name), name, re.sub(r"\.source(\.gz)?$", r".target\1", path), encoding)
+        target = re.sub(r"\.source(\.gz)?$", r".target\1", path)
+        return "a text a line", _line_pairs(lines_of(pieces, name), name, target, encoding)
     if suffix in (".json", ".jsonl", ".ndjson") or JSON_START.match(start):
-        return json_rows(pieces, name, expected)
+        return "JSON", json_rows(pieces, name, expected)
     if suffix in (".csv", ".tsv") or tables.is_header(start.lstrip().partition("\n")[0], expected):
-        return tables.delimited_rows(lines_of(pieces, name), name, expected, "\t" if suffix == ".tsv" else ",")
-    return iter([_text_row(source, whole_record(pieces, name))])
-
-
-def _text_row(source: Source, text: str) -> Row:
-    if source.suffix in (".html", ".htm", ".xhtml") or _HTML_START.match(text):
-        return replace(_whole_file(source, markup.html_text(text, source.name)), is_converted=True)
-    if source.suffix in (".md", ".markdown"):
-        limits.check_text(len(text), source.name)
-        return replace(_whole_file(source, markup.markdown_text(text, source.name)), is_converted=True)
-    if source.suffix == ".story":
+        return "a table", tables.delimited_rows(
+            lines_of(pieces, name), name, expected, "\t" if suffix == ".tsv" else ","
+        )
+    text = whole_record(pieces, name)
+    if suffix in (".html", ".htm", ".xhtml") or _HTML_START.match(text):
+        return "HTML", [_whole_file(source, markup.page_text(text, name), is_converted=True)]
+    if suffix in (".md", ".markdown"):
+        limits.check_text(len(text), name)
+        is_log = log_turns(text_lines(text)) is not None  # Markdown would join its lines.
+        return "Markdown", [_whole_file(source, text if is_log else markup.markdown_text(text), is_converted=True)]
+    if suffix == ".story":
         article, *highlights = _HIGHLIGHT.split(text)
         summary = "\n".join(filter(None, (" ".join(highlight.split()) for highlight in highlights)))
-        return Row(source.name, {"id": source.file_name.stem, "article": article.rstrip(), "highlights": summary})
-    return _whole_file(source, text)
+        return "a story", [Row(name, {"id": _stem(source), "article": article.rstrip(), "highlights": summary})]
+    if mail.START.match(text[:20_000].lstrip().encode()):
+        return "e-mail", mail.mail_rows(text.lstrip().encode(), name, _stem(source))
+    return "text", [_whole_file(source, text)]
 
 
-def _whole_file(source: Source, text: str) -> Row:
-    stem = source.file_name.stem.encode(errors="replace").decode()  # A file's name need not be valid text.
-    return Row(source.name, {"id": stem or None, "text": text}, is_bare=True)
+def _whole_file(source: Source, text: str, is_converted: bool = False) -> Row:
+    return Row(source.name, {"id": _stem(source) or None, "text": text}, is_bare=True, is_converted=is_converted)
+
+
+def _stem(source: Source) -> str:
+    return source.file_name.stem.encode(errors="replace").decode()  # A file's name need not be valid text.
 
 
 def _line_pairs(sources: Iterator[str], name: str, target: str, encoding: str | None) -> Iterator[Row]:

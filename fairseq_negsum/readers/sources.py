@@ -17,7 +17,7 @@ from fairseq_negsum.readers import limits
 
 _CHUNK = 2**20
 _ARCHIVES = (".7z", ".zip")
-_TEXT_MEMBERS = (".json", ".jsonl", ".csv", ".tsv", ".txt", ".vtt", ".srt")
+_TEXT_MEMBERS = (".json", ".jsonl", ".csv", ".tsv", ".txt", ".vtt", ".srt", ".eml", ".mbox")
 _SPLIT_NAMES = {"train": ("train",), "valid": ("val", "valid", "validation", "dev"), "test": ("test",)}
 
 

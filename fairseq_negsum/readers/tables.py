@@ -8,10 +8,11 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.readers import limits
-from fairseq_negsum.readers.row import Row, field_name
+from fairseq_negsum.readers.row import Row, Unreadable, field_name
 from fairseq_negsum.readers.sources import Source, check_zip, reading
 
 logger = logging.getLogger(__name__)
@@ -55,7 +56,7 @@ def xlsx_rows(source: Source, expected: Sequence[str]) -> Iterator[Row]:
         check_zip(file, source.name)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Of styles and extensions that it does not know.
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            book, formulas = (openpyxl.load_workbook(file, read_only=True, data_only=own) for own in (True, False))
         try:
             headers = []
             for order, sheet in enumerate(book.worksheets):
@@ -68,11 +69,15 @@ def xlsx_rows(source: Source, expected: Sequence[str]) -> Iterator[Row]:
                 if len({other for rank, other, _ in headers if rank == best}) > 1:
                     logger.warning("%s: only its sheet %s is read", source.name, book.worksheets[-order].title)
                 sheet = book.worksheets[-order]
-                rows = enumerate(sheet.iter_rows(min_row=-number), -number)
-                texts = ((n, [_cell_text(cell.value, cell.number_format) for cell in row]) for n, row in rows)
+                (written := formulas.worksheets[-order]).reset_dimensions()
+                rows = enumerate(
+                    zip(*(own.iter_rows(min_row=-number) for own in (sheet, written)), strict=True), -number
+                )
+                texts = ((n, list(map(_sheet_cell, *pair))) for n, pair in rows)
                 yield from _rows(texts, f"{source.name}, sheet {sheet.title}, row", "", may_be_short=True)
         finally:
             book.close()
+            formulas.close()
 
 
 def parquet_rows(source: Source) -> Iterator[Row]:
@@ -97,6 +102,12 @@ def _rank(cells: Sequence[str], expected: Sequence[str]) -> tuple[int, bool]:
     return len(set(cells) & {"id", *expected}), sum(map(bool, cells)) > 1
 
 
+def _sheet_cell(cell: Any, written: Any) -> str:
+    if cell.value is None and cell.data_type == "n" and written.data_type == "f":
+        return Unreadable(f"the formula in cell {written.coordinate} has no saved value. Open the sheet and save it")
+    return _cell_text(cell.value, cell.number_format)
+
+
 def _cell_text(value: object, number_format: str | None = None) -> str:
     """As the sheet shows it, so that an id formatted as 000 keeps its zeros."""
     if isinstance(value, (int, float)) and not isinstance(value, bool) and float(value).is_integer():
@@ -110,12 +121,15 @@ def _delimited(lines: Iterable[str], name: str, skipped: int, delimiter: str) ->
     line = skipped + 1
     try:
         for cells in reader:
+            inner = (own.split("\t") for cell in cells if delimiter == "\t" for own in cell.split("\n")[1:])
+            if any(len(own) == len(cells) > 1 and own[0] and not own[0].endswith(":") for own in inner):
+                raise csv.Error("a cell runs on over other rows")
             yield line, cells
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise NegsumError(
             f"{name}, line {line}: broken quoting in this row ({error}), so the rest is not read. A cell that starts "
-            "with a double quote must stand in double quotes, with its own doubled"
+            "with a quotation mark must stand in double quotes, with its own doubled"
         ) from error
 
 

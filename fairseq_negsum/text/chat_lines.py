@@ -6,16 +6,13 @@ from dataclasses import replace
 
 from fairseq_negsum.text.turns import Turn, join_turns, parse_turn
 
-_TIME = r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d{1,3})?)?(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?"
-_DATE = r"\d{1,4}[./-]\s?\d{1,2}[./-]\s?\d{1,4}\.?"
-MOMENT = rf"(?:{_DATE},?(?:\s(?:à|at|um))?[\sT]{_TIME}|{_TIME},?\s{_DATE})"
-_STAMP = re.compile(rf"\s*(?:[\[(](?:{MOMENT}|{_TIME})[\])]|(?:{MOMENT}|{_TIME})(?=\s))[\s-]*")
-_ANY_STAMP = re.compile(f"{MOMENT}|{_TIME}")
-_STAMP_IN_LABEL = re.compile(rf"^([^:\[(]{{1,60}})[\[(](?:{MOMENT}|{_TIME})[\])]\s?:")
-_HEADING = re.compile(
-    rf"\s*(?:\[([^\]:]{{1,60}})\] |([^:\s][^:]{{0,59}}?) {{2,9}}){_TIME}\s*$"
-)  # Zoom's captions, Teams' .docx.
-_ZOOM_CHAT = re.compile(r"^From +([^:]{1,60}?) +[Tt]o +[^:]{1,80}:")
+TIME = r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d{1,3})?)?(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?"
+DATE = r"\d{1,4}[./-]\s?(?:\d{1,2}|[A-Z][a-z]{2})[./-]\s?\d{1,4}\.?"
+# Between the two, a locale may put a word: "klo", "à", "오후".
+MOMENT = rf"(?:{DATE}[^\d:\n]{{1,10}}{TIME}|{TIME},?\s{DATE})"
+_STAMP = re.compile(rf"\s*(?:[\[(](?:{MOMENT}|{TIME})[\])]|(?:{MOMENT}|{TIME})(?=\s))[\s-]*")
+_ANY_STAMP = re.compile(f"{MOMENT}|{TIME}")
+_STAMP_IN_LABEL = re.compile(rf"^([^:\[(]{{1,60}})[\[(](?:{MOMENT}|{TIME})[\])]\s?:")
 _ON_ONE_LINE = ("\t", " # ", " | ", "\\r\\n", "\\n")
 
 
@@ -40,10 +37,8 @@ def _timed(lines: Iterable[str]) -> Iterator[Turn]:
 
 
 def _without_stamp(line: str) -> str:
-    if (heading := _HEADING.match(line[:200])) and parse_turn(label := f"{heading[1] or heading[2]}:").speaker:
-        return label
     stamp = _STAMP.match(line)
-    if stamp and parse_turn(rest := _ZOOM_CHAT.sub(r"\1:", line[stamp.end() :])).speaker:
+    if stamp and parse_turn(rest := line[stamp.end() :]).speaker:
         return rest
     if stamp and stamp.end() == len(line) and stamp[0].lstrip()[0] in "[(":
         return ""

@@ -1,13 +1,21 @@
 """Notices text that is not English."""
 
+import logging
 from functools import cache
 from typing import Any
 
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
 
+logger = logging.getLogger(__name__)
+
 _SAMPLE = 4000
 _PLAINLY_ENGLISH = 0.33  # Of its words are English function words. Then the identifier need not be loaded.
+
+
+def warn_if_foreign(record: Record) -> None:
+    if is_foreign(record):
+        logger.warning("%s: this does not look like English, which is all that the models know", record.place)
 
 
 def is_foreign(record: Record) -> bool:

@@ -1,5 +1,7 @@
 """One input of any command: a text or a list of turns, with its id and summary."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -14,7 +16,12 @@ Kind = Literal["dialogue", "article"]
 SECTIONS = ("decisions", "actions", "problems")
 """Of a meeting's minutes."""
 
-_NOT_SPEAKERS = ("update", "note", "editor's note", "correction", "source", "photo", "related", "read more")
+_NOT_A_SPEAKER = re.compile(
+    r"updated?|(?:editor['’]s )?note|correction|sources?|photo(?:graph)?|image|credit|related|read more|title|"
+    r"author|date|abstract|background|objectives?|methods?|results|conclusions?|summary|keywords|ingredients|"
+    r"tip|warning|example|location|published|(?:step|figure|table|chapter|part|section|phase) \d+",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,8 @@ class Record:
     is_converted: bool = False
     """`text` does not stand in the file as it is."""
     other_summaries: tuple[str, ...] = ()
+    format: str = ""
+    """What its file was taken for."""
 
     @cached_property
     def turns(self) -> tuple[Turn, ...]:
@@ -51,15 +60,30 @@ class Failure:
 def guess_kind(text: str) -> Kind:
     """A dialogue has labelled turns that hold nearly all of it, on many of its lines or from returning speakers."""
     turns = chat_turns(text)
-    labelled = [turn for turn in turns if turn.speaker and turn.speaker.lower() not in _NOT_SPEAKERS]
+    labelled = [turn for turn in turns if turn.speaker and not _NOT_A_SPEAKER.fullmatch(turn.speaker)]
     lines = len([line for line in text.split("\n") if line.strip() and not line.rstrip().endswith(":")])
     if 5 * sum(len(str(turn)) for turn in labelled) < 3 * sum(len(str(turn)) for turn in turns) or not labelled:
         return "article"
     if len(labelled) == 1:
         return "dialogue" if lines == 1 and len(text.split()) < 40 else "article"
     returning = len(labelled) - len({turn.speaker for turn in labelled})
+    paragraphs = re.split(r"\n\s*\n", text)
+    prose = sum(len(own) for own in paragraphs if not any(turn.speaker for turn in chat_turns(own)))
+    if 2 * prose > len(text) and sum(count > 1 for count in Counter(turn.speaker for turn in labelled).values()) < 2:
+        return "article"  # Paragraphs under headings or credits that have a colon.
     is_wrapped_chat = 2 * returning >= len(labelled) >= 4 and any(turn.speaker for turn in turns[:3])
     return "dialogue" if 2 * len(labelled) >= lines or is_wrapped_chat else "article"
+
+
+def is_doubtful(record: Record) -> bool:
+    """An article with many labels, as an interview is, or a dialogue of long turns in which nobody answers anybody."""
+    if record.known_kind == "article" or (record.known_kind and not record.format.startswith("WhatsApp")):
+        return False
+    speakers = Counter(
+        turn.speaker for turn in record.turns if turn.speaker and not _NOT_A_SPEAKER.fullmatch(turn.speaker)
+    )
+    returning = sum(count > 1 for count in speakers.values())
+    return returning > 1 if record.kind == "article" else returning < 2 and len(record.text) > 300 * speakers.total()
 
 
 def lead(record: Record, count: int = 3) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
+from fairseq_negsum.text.sentences import ends_a_sentence
+
 _LABEL = re.compile(r"(?P<speaker>[^:]{1,60}):")
 # The colon of a time (10:30), of an address (https://, mailto:a, example.org:80, C:\) or of a smiley ends no label.
 _OTHER_COLON = re.compile(
@@ -63,6 +65,18 @@ def join_turns(pieces: Iterable[Turn]) -> tuple[Turn, ...]:
         elif turn.text:
             turns[-1].append(turn)
     return tuple(_joined(own) if own[1:] else own[0] for own in turns)
+
+
+def in_sentences(turns: Sequence[Turn]) -> tuple[Turn, ...]:
+    """Captions with no speaker are cut by the clock. Where they have full stops, each turn then runs up to one."""
+    if any(turn.speaker for turn in turns) or not any(ends_a_sentence(turn.text) for turn in turns):
+        return tuple(turns)
+    joined: list[list[Turn]] = []
+    for turn in turns:
+        if not joined or ends_a_sentence(joined[-1][-1].text) or turn == joined[-1][-1] or len(joined[-1]) == 10:
+            joined.append([])
+        joined[-1].append(turn)
+    return tuple(map(_joined, joined))
 
 
 def _joined(pieces: Sequence[Turn]) -> Turn:

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from fairseq_negsum.extractor.encoder_spec import EncoderSpec
 from fairseq_negsum.extractor.graph import Graph, build_graph
 from fairseq_negsum.extractor.oracle import oracle
-from fairseq_negsum.extractor.selection import Selection, Units
+from fairseq_negsum.extractor.selection import Selection, select
+from fairseq_negsum.extractor.units import Units
 from fairseq_negsum.metrics.rouge import score_pair
 from tests.support import documents
 
@@ -88,7 +89,7 @@ BRIDGE = Units(TEXT, SPANS, [0, 0, 0, 1, 1, 2], [(0, 2), (2, 0), (1, 0), (3, 4),
     ],
 )
 def test_selection(selection, expected):
-    assert BRIDGE.extract(BRIDGE.select([0.7, 0.3, 0.8, 0.9, 0.1, 1.0], selection)) == expected
+    assert BRIDGE.extract(select(BRIDGE, [0.7, 0.3, 0.8, 0.9, 0.1, 1.0], selection), selection.grammatical) == expected
 
 
 def test_an_extract_is_regrouped_by_sentence_for_rouge():

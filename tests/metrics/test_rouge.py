@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fairseq_negsum.evaluation.summary_files import in_order_of, read_hypotheses, read_references
 from fairseq_negsum.metrics.rouge import MEASURES, score_pair
 from fairseq_negsum.metrics.statistics import bootstrap_interval
 from fairseq_negsum.metrics.summary_sentences import real_sentences
-from fairseq_negsum.readers.summaries import in_order_of, read_hypotheses, read_references
 from fairseq_negsum.text.porter import stem
 
 

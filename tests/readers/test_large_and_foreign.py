@@ -37,7 +37,7 @@ def test_a_guess_is_told_and_the_flag_decides(negsum, tmp_path):
         (tmp_path / name).write_bytes(text.encode("cp1250"))
     assert "give --encoding" in negsum("lead", tmp_path / "a.source").ok().messages
     result = negsum("negatives --cue speaker-swap --encoding windows-1250", tmp_path / "a.source").ok()
-    assert result.output.count("20zł") == 2 and not result.messages
+    assert result.output.count("20zł") == 2 and "--encoding" not in result.messages
     (tmp_path / "b.txt").write_text("Łukasz: 20zł", encoding="utf-8")
     assert negsum("lead --encoding windows-1250", tmp_path / "b.txt").ok().output == "Łukasz: 20zł\n"
     assert "line 1: byte 16 is not valid UTF-8" in negsum("lead --encoding utf-8", tmp_path / "a.source").error()
@@ -61,7 +61,7 @@ def test_several_references(tmp_path, content):
 
 @pytest.mark.parametrize("indent", [None, 1])
 def test_the_records_inside_an_object_are_streamed(monkeypatch, indent):
-    monkeypatch.setattr(json_rows, "_HELD_WHOLE", 100)
+    monkeypatch.setattr(limits, "RECORD_CHARACTERS", 1000)
     content = json.dumps(
         {"version": 12345, "data": [{"text": f"record {n}"} for n in range(500)], "n": 1}, indent=indent
     )

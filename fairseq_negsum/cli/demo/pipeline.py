@@ -10,8 +10,8 @@ from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.requirements import require_fairseq, require_spacy_model
 from fairseq_negsum.base.terminal import show, tell
 from fairseq_negsum.cli.demo.commands import announce, run
+from fairseq_negsum.evaluation.summary_files import read_hypotheses
 from fairseq_negsum.readers.records import read_dialogues
-from fairseq_negsum.readers.summaries import read_hypotheses
 
 _SAMPLE = Path(__file__).resolve().parent
 _MARKER = "negsum-demo.txt"

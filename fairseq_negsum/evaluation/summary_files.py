@@ -9,8 +9,9 @@ from typing import NamedTuple, TypeVar
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.readers.fields import ARTICLE_FIELDS, DIALOGUE_FIELDS, HYPOTHESIS_FIELDS, USUAL_FIELDS, Fields
-from fairseq_negsum.readers.messages import CONVERSATION, group_messages
-from fairseq_negsum.readers.records import build_record
+from fairseq_negsum.readers.findings import Findings
+from fairseq_negsum.readers.messages import CONVERSATION
+from fairseq_negsum.readers.records import build_record, record_rows
 from fairseq_negsum.readers.references import summary_texts
 from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names
 from fairseq_negsum.readers.rows import read_rows
@@ -66,14 +67,16 @@ def read_hypotheses(path: str, field: str | None = None, fields: Fields = USUAL_
 def read_references(path: str, fields: Fields = USUAL_FIELDS) -> Summaries:
     """A corpus, one summary a line, or the `T-` lines of fairseq's output."""
     names, texts = fields.summaries, fields.texts("dialogue")
-    groups = list(group_messages(read_rows(path, fields.expected, encoding=fields.encoding), fields, texts))
+    groups = list(record_rows(path, fields, texts))
     # A conversation's summary may stand in any one of its rows.
     rows = [next((row for row in own if (name := row.find(names)) and row.fields[name]), own[0]) for own in groups]
     ids = (CONVERSATION, *field_names(fields.id, ID_FIELDS))
     summaries = _of_rows(path, rows, names, "--summary-field", _TARGET_LINE, "T", ids, fields.summary is not None)
     if any(row.is_bare or row.find(texts) in (None, row.find(names)) for row in rows):
         return summaries
-    return replace(summaries, records=[build_record(own, n, fields, texts) for n, own in enumerate(groups)])
+    with Findings(summaries.file, fields.kind) as findings:
+        records = [findings.counted(build_record(own, n, fields, texts)) for n, own in enumerate(groups)]
+    return replace(summaries, records=records)
 
 
 def in_order_of(references: Summaries, other: Summaries, items: Sequence[T]) -> list[T]:

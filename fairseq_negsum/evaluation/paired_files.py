@@ -12,9 +12,9 @@ from rapidfuzz.distance import LCSseq
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.terminal import visible
+from fairseq_negsum.evaluation.summary_files import Summaries, in_order_of, of_sources, read_hypotheses, read_references
 from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.records import read_records
-from fairseq_negsum.readers.summaries import Summaries, in_order_of, of_sources, read_hypotheses, read_references
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.text.turns import source_text
 from fairseq_negsum.text.words import WORD

@@ -1,0 +1,63 @@
+"""`negsum read`."""
+
+import argparse
+import logging
+from itertools import islice
+
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.terminal import show
+from fairseq_negsum.cli import arguments, decoding
+from fairseq_negsum.text.language import warn_if_foreign
+from fairseq_negsum.text.records import Failure, Kind, Record
+from fairseq_negsum.text.turns import fold_spaces
+
+logger = logging.getLogger(__name__)
+
+
+def add_command(commands: arguments.Commands) -> None:
+    parser = arguments.new_command(
+        commands,
+        "read",
+        "show what the other commands read from a file, without loading a model",
+        "negsum read export.zip\n  negsum read tickets.csv --limit 3 --json",
+        _run,
+    )
+    parser.add_argument("files", nargs="*", default=["-"], metavar="FILE", help="or a folder (default: standard input)")
+    parser.add_argument("--json", action="store_true", help="one object a line: id, kind, text, turns")
+    arguments.add_kind_and_limit(parser)
+    arguments.add_fields(parser)
+
+
+def _run(args: argparse.Namespace) -> None:
+    count = failed = 0
+    for item in islice(decoding.inputs(args, arguments.fields(args)), args.limit):
+        count += 1
+        if isinstance(item, Failure):
+            failed += 1
+            logger.error("%s", item.error)
+            if args.json:
+                arguments.print_json({"id": item.id, "error": str(item.error)})
+        else:
+            warn_if_foreign(item)
+            (_print_json if args.json else _print)(item, args.kind or item.kind)
+    if not count:
+        raise NegsumError(f"{', '.join(args.files)}: there is no dialogue or article in it")
+    arguments.require_no_failure(failed, count)
+
+
+def _print_json(record: Record, kind: Kind) -> None:
+    line: dict[str, object] = {"id": record.id, "kind": kind, "text": record.text, "format": record.format}
+    if kind == "dialogue":
+        line["turns"] = [{"speaker": turn.speaker, "text": turn.text} for turn in record.turns]
+        if any(times := [turn.time for turn in record.turns]):
+            line["times"] = times
+    arguments.print_json(line | ({"summary": record.summary} if record.summary else {}))
+
+
+def _print(record: Record, kind: Kind) -> None:
+    show(f"== {fold_spaces(record.id)} ({kind})")
+    for turn in record.turns if kind == "dialogue" else ():
+        show(f"[{turn.time}] {turn}" if turn.time else turn)
+    if kind == "article":
+        show(record.text.strip())
+    show(f"-- summary: {record.summary}\n" if record.summary else "")

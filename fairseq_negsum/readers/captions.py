@@ -1,0 +1,75 @@
+"""WebVTT, SRT, SBV and SubStation captions, and Whisper's console output, to turns."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from fairseq_negsum.text.turns import Turn, fold_spaces, join_turns, parse_turn
+
+Cue = tuple[str, list[str]]
+_TIMING = r"\[?(?:(\d+):)?(\d+:\d+[.,]\d+)(?: *--> *|,)[\d:]+:\d+[.,]\d+"
+_START = re.compile(rf"WEBVTT\b|\[Script Info\]|(?:[^\n]{{0,80}}\n+){{0,4}}{_TIMING}")
+_TIMING_LINE = re.compile(rf"^[ \t]*{_TIMING}(?:\] *(?=.)|.*\n?)", re.MULTILINE)
+_NO_CUE = re.compile(r"\n\n(?:(?:NOTE|STYLE|REGION)\b.*(?:\n.+)*|.+(?=\n\d+:\d+:\d+\.\d+ --> 0:0:0\.0\n))")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
+_STYLE = re.compile(r"</?(?:[biusvc]|ruby|rt|lang|font|span|em|strong|br)(?:[. /][^<>]*)?>|<[\d:]+\.\d+>|\{\\[^{}]*\}")
+_NAME = re.compile(r"[^\Wa-z][\w.'’-]*(?:,? (?:[^\Wa-z][\w.'’-]*|\(.*\)|van|von|der?|da|la)){0,5}(?<![.,])")
+
+
+def caption_turns(text: str) -> tuple[Turn, ...] | None:
+    """A cue without a speaker continues the turn before it. None for a text that is no captions."""
+    if not _START.match(text[:1000]):
+        return None
+    cues = _unrolled(list(_cues(text)))
+    if cues and all(len(lines) > 1 and _NAME.fullmatch(lines[0]) for _, lines in cues):  # As in Teams' .docx.
+        return tuple(Turn(lines[0], _plain(" ".join(lines[1:])), time) for time, lines in cues)
+    pieces = [(time, *_VOICE.split(" ".join(lines))) for time, lines in cues]
+    labelled = [parse_turn(_plain(unvoiced).removeprefix(">> ").removeprefix("- ")) for _, unvoiced, *_ in pieces]
+    counts, turns = Counter(turn.speaker for turn in labelled), []
+    for (time, unvoiced, *voiced), turn in zip(pieces, labelled, strict=True):
+        # In "Remember one thing: ...", the colon makes no speaker.
+        is_name = _NAME.fullmatch(turn.speaker) and (
+            labelled[0].speaker or counts[turn.speaker] > 1 or turn.speaker.isupper()
+        )
+        is_label = is_name or not turn.speaker or 2 * counts[""] < len(cues)
+        turns.append(replace(turn, time=time) if is_label else Turn("", _plain(unvoiced), time))
+        turns += [Turn(_plain(who), _plain(said), time) for who, said in zip(voiced[::2], voiced[1::2], strict=True)]
+    return join_turns(turn for turn in turns if turn.text)
+
+
+def _cues(text: str) -> Iterator[Cue]:
+    """pysubs2 would take a cue's name or a note for text, and a line with two stamps for a timing."""
+    from pysubs2 import SSAFile
+
+    kind = "ass" if text.startswith("[Script Info]") else "srt"
+    if kind == "srt":
+        text = _TIMING_LINE.sub(lambda line: f"{line[1] or 0}:{line[2].replace(',', '.')} --> 0:0:0.0\n", text)
+        text = _STYLE.sub(lambda tag: tag[0] * tag[0].startswith("<v"), _NO_CUE.sub("\n\n", text))
+    for cue in (cue for cue in SSAFile.from_string(text, kind, keep_html_tags=True) if not cue.is_comment):
+        lines = list(filter(None, map(fold_spaces, (f"<v {cue.name}>" * bool(cue.name) + cue.text).split("\\N"))))
+        seconds = cue.start // 1000
+        yield f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}", lines
+
+
+def _unrolled(cues: Sequence[Cue]) -> list[Cue]:
+    """Captions that roll start with the end of the cue before. Elsewhere, a line that stands twice was said twice."""
+    cues = [cue for cue in cues if cue[1]]
+    new, before = [], list[str]()
+    for _, lines in cues:
+        overlap = max(n for n in range(min(len(lines), len(before), 4) + 1) if lines[:n] == before[len(before) - n :])
+        grows = not overlap and before and f"{lines[0]} ".startswith(f"{before[-1]} ")
+        new.append([lines[0][len(before[-1]) :], *lines[1:]] if grows else lines[overlap:])
+        before = lines
+    rolled = sum(bool(own) and own != lines for own, (_, lines) in zip(new, cues, strict=True))
+    has_names = all(_NAME.fullmatch(lines[0]) for _, lines in cues)
+    return (
+        cues
+        if has_names or 4 * rolled < len(cues)
+        else [(cue[0], own) for cue, own in zip(cues, new, strict=True) if own]
+    )
+
+
+def _plain(text: str) -> str:
+    return fold_spaces(html.unescape(_STYLE.sub("", text)))
