@@ -6,7 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import count
+from itertools import count, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
@@ -24,6 +24,7 @@ from fairseq_negsum.inference.loading import READY, load_engine
 from fairseq_negsum.inference.options import OptionArguments, Options
 from fairseq_negsum.metrics.examples import plain_summary
 from fairseq_negsum.metrics.results import Score, Scores
+from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.records import messages_record, text_record
 from fairseq_negsum.text.language import warn_if_foreign
 from fairseq_negsum.text.records import Failure, Kind, Record
@@ -112,7 +113,8 @@ class Summarizer:
 
     def stream(self, texts: Input | Iterable[Input], **options: Unpack[OptionArguments]) -> Iterator[Summary]:
         """In order, reading only a batch ahead."""
-        settings, records = self._options(options), map(_record, _each(texts), count())
+        settings = self._options(options)
+        records = map(_record, _each(texts), count(), repeat(settings.kind))
         chunks = chunked(records, self._engine.inputs_at_once)
         return (summary for chunk in chunks for summary in self._checked.summarize(chunk, settings))
 
@@ -121,12 +123,12 @@ class Summarizer:
     ) -> Iterator[Summary | NegsumError]:
         """Like `stream`, but an input that fails gives its error, and a slow source holds back no summary."""
         settings = self._options(options)
-        chunks = ready_chunks(map(_item, _each(texts), count()), self._engine.inputs_at_once)
+        chunks = ready_chunks(map(_item, _each(texts), count(), repeat(settings.kind)), self._engine.inputs_at_once)
         return (result for chunk in chunks for result in attempt(self._checked, chunk, settings))
 
     def explain(self, text: Input, **options: Unpack[OptionArguments]) -> Explanation:
         """The summary, with what it rests on."""
-        return self._checked.explain(_record(text, 0), self._options(options))
+        return self._checked.explain(_record(text, 0, options.get("kind")), self._options(options))
 
     def _options(self, given: OptionArguments) -> Options:
         options = Options(**given)
@@ -146,7 +148,7 @@ def check(
 
 def check(sources: Any, summaries: Any, **options: Unpack[CheckArguments]) -> Check | list[Check]:
     """Whether a summary follows from its source, or each of a list from its own. The model stays loaded."""
-    records = list(map(_record, _each(sources), count()))
+    records = list(map(_record, _each(sources), count(), repeat(options.get("kind"))))
     texts = [summaries] if isinstance(summaries, str | Summary) else list(summaries)
     if isinstance(summaries, Mapping) or not all(isinstance(text, str | Summary) for text in texts):
         raise TypeError("expected a summary, or a list of them, as str or Summary")
@@ -177,20 +179,20 @@ def _each(texts: Any) -> Iterable[object]:
     return [texts] if _is_one(texts) else texts
 
 
-def _record(text: Any, number: int) -> Record:
+def _record(text: Any, number: int, kind: Kind | None) -> Record:
     if isinstance(text, Failure):
         raise text.error
     if not _is_one(text):
         raise TypeError(f"text {number} must be a str or a list of messages, not {type(text).__name__}")
-    record = (
-        text if isinstance(text, Record) else (text_record if isinstance(text, str) else messages_record)(text, number)
-    )
+    if isinstance(text, str):
+        text = text_record(text, number, Fields(kind=kind))
+    record = text if isinstance(text, Record) else messages_record(text, number)
     warn_if_foreign(record)
     return record
 
 
-def _item(text: object, number: int) -> Record | Failure:
+def _item(text: object, number: int, kind: Kind | None) -> Record | Failure:
     try:
-        return _record(text, number)
+        return _record(text, number, kind)
     except NegsumError as error:
         return Failure(str(number), error)

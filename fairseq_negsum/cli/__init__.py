@@ -13,7 +13,7 @@ from fairseq_negsum.base.terminal import tell
 from fairseq_negsum.base.version import __version__
 
 _COMMANDS = (
-    "setup demo read summarize check explain prepare negatives annotate export lead baseline score compare study"
+    "setup demo read summarize check explain serve prepare negatives annotate export lead baseline score compare study"
 )
 
 

@@ -4,15 +4,19 @@ import argparse
 import heapq
 import logging
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, replace
+from contextlib import nullcontext
+from dataclasses import replace
 from itertools import islice
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.terminal import show
-from fairseq_negsum.cli import arguments, decoding, verdicts
+from fairseq_negsum.cli import arguments, decoding, results
+from fairseq_negsum.cli.outputs import Output, add_out
+from fairseq_negsum.cli.results import Result
 from fairseq_negsum.evaluation.summary_files import in_order_of, of_sources, read_hypotheses
-from fairseq_negsum.inference.checking.results import CHECK_MODELS, Check
+from fairseq_negsum.inference.checking.results import CHECK_MODELS, THRESHOLD
 from fairseq_negsum.text.records import Failure, Record
 from fairseq_negsum.text.turns import fold_spaces
 
@@ -36,6 +40,7 @@ def add_command(commands: arguments.Commands) -> None:
     given.add_argument("--summaries", metavar="FILE", help="one a line, fairseq-generate's output, or rows with ids")
     parser.add_argument("--json", action="store_true", help="one object a line: id, score, sentences")
     parser.add_argument("--worst", type=arguments.whole_number(1), metavar="N", help="only the N lowest, lowest first")
+    add_out(parser)
     parser.add_argument("--model", choices=CHECK_MODELS, help="default: chat")
     arguments.add_kind_and_limit(parser)
     arguments.add_device(parser)
@@ -43,35 +48,59 @@ def add_command(commands: arguments.Commands) -> None:
 
 
 def _run(args: argparse.Namespace) -> None:
+    tally = Counter[str]()
+
+    def counted(result: Result) -> Result:
+        tally.update(inputs=1, failed="error" in result, flagged="error" not in result and result["score"] < THRESHOLD)
+        return result
+
+    inputs = islice(_inputs(args), args.limit)
+    with Output(args, [args.summaries]) if args.out else nullcontext() as output:
+        if output:
+            for item, result in _checks(output.missing(inputs), args):
+                output.add(item, result)
+            written = list(map(counted, output.finish()))
+            shown: Iterable[tuple[Record | Failure | None, Result]] = [(None, own) for own in written if args.worst]
+        else:
+            shown = ((item, counted(result)) for item, result in _checks(inputs, args))
+        if args.worst:
+            shown = heapq.nsmallest(
+                args.worst, (own for own in shown if "error" not in own[1]), lambda own: own[1]["score"]
+            )
+        for source, result in shown:
+            _print(source, result, args.json)
+    if not tally["inputs"]:
+        raise NegsumError(f"{', '.join(args.files)}: there is nothing to check")
+    if (checked := tally["inputs"] - tally["failed"]) > 1:
+        logger.info("%s of %s summaries are not supported", f"{tally['flagged']:,}", f"{checked:,}")
+    arguments.require_no_failure(tally["failed"], tally["inputs"])
+
+
+def _checks(inputs: Iterable[Record | Failure], args: argparse.Namespace) -> Iterator[tuple[Record | Failure, Result]]:
     from tqdm import tqdm
 
     from fairseq_negsum.api import check
 
-    count = failed = flagged = 0
-
-    def results() -> Iterator[tuple[Record, Check]]:
-        nonlocal count, failed, flagged
-        quiet = sys.stdout.isatty() and not args.worst  # On one terminal, the verdicts show the progress themselves.
-        for item in tqdm(islice(_inputs(args), args.limit), "checked", unit=" summaries", delay=5, disable=quiet):
-            count += 1
-            if isinstance(item, Record) and item.summary is not None:
-                result = check(
-                    item, item.summary, model=args.model, kind=args.kind, device=args.device, threads=args.threads
-                )
-                flagged += not result.supported
-                yield item, result
-                continue
-            failed += 1
-            _print_failure(item, args)
-
-    found: Iterable[tuple[Record, Check]] = results()
-    for record, result in heapq.nsmallest(args.worst, found, lambda pair: pair[1].score) if args.worst else found:
-        _print(record, result, args.json)
-    if not count:
-        raise NegsumError(f"{', '.join(args.files)}: there is nothing to check")
-    if count - failed > 1:
-        logger.info("%s of %s summaries are not supported", f"{flagged:,}", f"{count - failed:,}")
-    arguments.require_no_failure(failed, count)
+    # On one terminal, the verdicts show the progress themselves.
+    quiet = sys.stdout.isatty() and not (args.worst or args.out)
+    for item in tqdm(inputs, "checked", unit=" summaries", delay=5, disable=quiet):
+        if isinstance(item, Record) and item.summary is not None:
+            found = check(
+                item, item.summary, model=args.model, kind=args.kind, device=args.device, threads=args.threads
+            )
+            is_elsewhere = (
+                args.out and (args.summary or args.summaries) and args.out.suffix.lower() not in (".jsonl", ".txt")
+            )
+            yield item, results.of_check(item, found) | ({"summary": item.summary} if is_elsewhere else {})
+            continue
+        hint = "Give it in a field 'summary', or with --summary-field, --summary or --summaries"
+        error = (
+            item.error
+            if isinstance(item, Failure)
+            else NegsumError(f"{item.place}: there is no summary to check. {hint}")
+        )
+        logger.error("%s", error)
+        yield item, results.of_check(item, error)
 
 
 def _inputs(args: argparse.Namespace) -> Iterable[Record | Failure]:
@@ -96,22 +125,14 @@ def _inputs(args: argparse.Namespace) -> Iterable[Record | Failure]:
     return [replace(item, summary=text) if isinstance(item, Record) else item for item, text in pairs]
 
 
-def _print(record: Record, result: Check, as_json: bool) -> None:
+def _print(source: Record | Failure | None, result: Result, as_json: bool) -> None:
+    result = {key: value for key, value in result.items() if key != "summary"}
     if as_json:
-        arguments.print_json({"id": record.id} | asdict(result) | decoding.converted_text(record))
+        arguments.print_json(result)
     else:
-        show(f"{result.score:.2f}\t{fold_spaces(record.id)}\t{verdicts.doubts(result)}")
-        if sys.stdout.isatty():
-            for start, end in sorted({span for own in result.sentences if not own.supported for span in own.evidence}):
-                show(f"\t> {fold_spaces(record.text[start:end])}")
+        show(results.line(result))
+        if sys.stdout.isatty() and isinstance(source, Record):
+            doubted = (own for own in result["sentences"] if not own["supported"])
+            for start, end in sorted({span for own in doubted for span in own["evidence"]}):
+                show(f"\t> {fold_spaces(source.text[start:end])}")
     sys.stdout.flush()
-
-
-def _print_failure(item: Record | Failure, args: argparse.Namespace) -> None:
-    hint = "Give it in a field 'summary', or with --summary-field, --summary or --summaries"
-    error = str(item.error) if isinstance(item, Failure) else f"{item.place}: there is no summary to check. {hint}"
-    logger.error("%s", error)
-    if args.json and not args.worst:
-        arguments.print_json({"id": item.id, "score": None, "sentences": [], "error": error})
-    elif not args.worst:
-        show(f"\t{fold_spaces(item.id)}\tnot checked")

@@ -45,6 +45,12 @@ def add_model_and_inputs(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="chats, articles, corpora or folders (default: -, standard input)",
     )
+    arguments.add_kind_and_limit(parser)
+    add_model(parser)
+    arguments.add_fields(parser)
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="M",
@@ -58,14 +64,12 @@ def add_model_and_inputs(parser: argparse.ArgumentParser) -> None:
         help="add the verdicts of `negsum check` (default: only in `explain`, after chat or ticket)",
     )
     parser.add_argument("--check-model", choices=CHECK_MODELS, help="default: chat")
-    arguments.add_kind_and_limit(parser)
     arguments.add_device(parser)
     add_decoding(parser).add_argument(
         "--long-inputs",
         choices=LONG_INPUTS,
         help="beyond the model's limit: let the extractor choose what it reads, summarize in parts (default), or cut",
     )
-    arguments.add_fields(parser)
 
 
 def options(args: argparse.Namespace) -> Options:
@@ -78,11 +82,6 @@ def options(args: argparse.Namespace) -> Options:
 def inputs(args: argparse.Namespace, given: Fields) -> Iterator[Record | Failure]:
     for file in args.files:
         yield from try_records(file, given, prefer=args.kind or "dialogue")
-
-
-def converted_text(record: Record) -> dict[str, str]:
-    """For a JSON line with offsets: what they refer to, where that is not the file's own text."""
-    return {"text": record.text} if record.is_converted else {}
 
 
 def summarizer(args: argparse.Namespace) -> "Summarizer":

@@ -16,6 +16,7 @@ from fairseq_negsum.text.plain_text import Ints, PlainText, plain_text
 Bools = npt.NDArray[np.bool_]
 
 _ATTRIBUTES = "NORM SHAPE PREFIX SUFFIX IS_LOWER TAG DEP ENT_TYPE ENT_IOB IS_PUNCT IS_STOP SPACY SENT_START HEAD"
+_MOST_WORDS = 300_000  # spaCy keeps each word that it has seen, so a long-running process loads it anew.
 _BLOCK = 20_000  # Characters that spaCy sees at once, so that its memory does not grow with the article.
 
 
@@ -182,6 +183,8 @@ def _blocks(text: str, breaks: Ints) -> Iterator[Span]:
 
 
 def _analyse_block(plain: PlainText, start: int, end: int, breaks: Ints, stops: Ints, only_at_stops: bool) -> Analysis:
+    if len(spacy_pipeline().vocab.strings) > _MOST_WORDS:
+        spacy_pipeline.cache_clear()
     nlp = spacy_pipeline()
     doc = nlp.make_doc(plain.text[start:end])
     offset, length = doc.to_array(["IDX", "LENGTH"]).view(np.int64).T

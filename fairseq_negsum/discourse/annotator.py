@@ -1,12 +1,9 @@
 """From an article's text, and whatever is known of it already, to its whole annotation."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from fairseq_negsum.discourse.analysis import Analysis, Bools, analyse
 from fairseq_negsum.discourse.annotation import BLANK, Annotation, Layers, Span
@@ -30,21 +27,19 @@ class Annotator:
     def edus(self, text: str) -> list[Span]:
         """The segmenter alone."""
         tokens = analyse(text)
-        with _one_thread():
-            return [] if tokens is None else tokens.spans(segmenter.segment(self.choosers["segmenter"], tokens))
+        return [] if tokens is None else tokens.spans(segmenter.segment(self.choosers["segmenter"], tokens))
 
     def complete(self, text: str, tokens: Analysis, given: Layers = NO_LAYERS) -> Annotation:
-        with _one_thread():
-            if given.edus:
-                edus, heads = given.edus, given.heads
-                firsts = tokens.tokens_at([start for start, _ in edus])
-            else:
-                firsts = segmenter.segment(self.choosers["segmenter"], tokens)
-                edus, heads = tokens.spans(firsts), None
-            heads = heads or parser.parse(self.choosers["parser"], tokens, firsts)
-            entities = given.entities
-            if entities is None:
-                entities = coreference.resolve(self.choosers["linker"], self.choosers["spans"], tokens)
+        if given.edus:
+            edus, heads = given.edus, given.heads
+            firsts = tokens.tokens_at([start for start, _ in edus])
+        else:
+            firsts = segmenter.segment(self.choosers["segmenter"], tokens)
+            edus, heads = tokens.spans(firsts), None
+        heads = heads or parser.parse(self.choosers["parser"], tokens, firsts)
+        entities = given.entities
+        if entities is None:
+            entities = coreference.resolve(self.choosers["linker"], self.choosers["spans"], tokens)
 
         opens = _opens_sentence(tokens, firsts, edus, given.sentences)
         bounds = pairwise([*np.flatnonzero(opens).tolist(), len(edus)])
@@ -62,14 +57,3 @@ def _opens_sentence(tokens: Analysis, firsts: Ints, edus: list[Span], given: lis
         opens = tokens.after_stop[firsts]
     opens[0] = True
     return np.asarray(opens)
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """Rounding depends on the number of threads, and the result must not."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

@@ -74,7 +74,18 @@ class Annotators:
             return f"an annotator failed ({type(error).__name__}: {first_line(error)})"
 
     def annotate_all(self, articles: Sequence[Article | Failure]) -> list[Annotation | str]:
-        return [str(item.error) if isinstance(item, Failure) else self.annotate(item) for item in articles]
+        """For a corpus. Rounding depends on the number of threads, and what is stored must not.
+
+        torch's setting is the whole process's, so summarizing, which a server does, never comes through here.
+        """
+        import torch
+
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            return [str(item.error) if isinstance(item, Failure) else self.annotate(item) for item in articles]
+        finally:
+            torch.set_num_threads(threads)
 
 
 @cache

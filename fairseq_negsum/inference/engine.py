@@ -32,6 +32,9 @@ class Item:
         turns = f"turn{'s' * (len(self.turns) > 1)} {listed}"
         return f"{self.times[0]}, {turns}" if self.times else turns
 
+    def __str__(self) -> str:
+        return f"{self.text} ({self.place})" if self.turns else self.text
+
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:

@@ -3,12 +3,12 @@
 import csv
 import io
 import json
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from statistics import stdev
 from typing import Any
 
+from fairseq_negsum.base.escaping import inert_cell, inert_markdown
 from fairseq_negsum.metrics.results import Compared
 
 SIGNIFICANCE = 0.05
@@ -22,8 +22,6 @@ TITLES = {
     "entailment": "Entailment",
     "questeval": "QuestEval",
 }
-# With `;` or a tab as the separator, our quotes protect nothing, and a cell also starts after a line break.
-_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=(?:[^\S\t\r\n]|\")*[=+\-@＝＋－＠])|^(?=[\t\r])")
 _LATEX = {
     "\\": "textbackslash",
     "~": "textasciitilde",
@@ -78,7 +76,7 @@ def aligned(table: Sequence[Sequence[str]]) -> str:
 def spreadsheet(table: Iterable[Iterable[object]]) -> str:
     """CSV in which no text can be taken for a formula, also where it is opened with another separator."""
     text = io.StringIO()
-    safe = ([_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row] for row in table)
+    safe = ([inert_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in table)
     csv.writer(text, lineterminator="\n").writerows(safe)
     return text.getvalue()
 
@@ -90,10 +88,7 @@ def _text(comparison: Compared) -> str:
 
 def _markdown(comparison: Compared) -> str:
     def laid_out(table: Sequence[Sequence[str]]) -> str:
-        header, *body = (
-            [re.sub(r"[\\`*_|<>\[\]&~$^@#]|(?<=\w):(?=\S)|(?<=www)\.", r"\\\g<0>", cell) for cell in row]
-            for row in table
-        )
+        header, *body = (list(map(inert_markdown, row)) for row in table)
         return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
 
     signature = comparison.signature.replace("`", "")

@@ -82,7 +82,7 @@ def _with_messages(row: Row) -> Row:
             if export.messages == "results.items":
                 messages = _of_words(messages, _object(_at(found, "results.speaker_labels.segments")).values())
             said = [message for message in messages if message["text"].strip()]
-            return replace(row, fields=kept | {"messages": said}, format=export.name)
+            return replace(row, fields=kept | {"messages": said}, format=export.name, origin=None)
     return row
 
 

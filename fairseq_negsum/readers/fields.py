@@ -11,8 +11,8 @@ SUMMARY_FIELDS = (
     "summary_1", "reference1", "reference_1", "general_query_list",
 )  # fmt: skip
 HYPOTHESIS_FIELDS = (
-    "hypothesis", "prediction", "generated", "generated_summary", "predicted_summary", "system_summary", "pred",
-    "output", "candidate", "summary", "highlights",
+    "negsum_summary", "hypothesis", "prediction", "generated", "generated_summary", "predicted_summary",
+    "system_summary", "pred", "output", "candidate", "summary", "highlights",
 )  # fmt: skip
 DIALOGUE_FIELDS = (
     "dialogue", "dialog", "conversation", "chat", "transcript", "turns", "utterances", "messages",

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.readers.fields import (
     AUTHOR_FIELDS,
     DIALOGUE_FIELDS,
@@ -101,12 +102,11 @@ def _conversations(file: str, rows: Sequence[Row], fields: Fields, texts: Sequen
         current = (ids[number] if ids else None) or current  # A sheet may name a conversation in its first row only.
         kept = {name: value for name, value in row.fields.items() if name == said or name not in texts}
         conversations.setdefault(current, []).append(replace(row, fields=kept | {CONVERSATION: current}))
-    return (
-        [Row.broken(own[0].place, f"the messages of conversation {id_} have different summaries. See --id-field")]
-        if len(_distinct(own, summaries)) > 1
-        else own
-        for id_, own in conversations.items()
-    )
+    for id_, own in conversations.items():
+        if len(_distinct(own, summaries)) > 1:
+            cause = f"{own[0].place}: the messages of conversation {id_} have different summaries. See --id-field"
+            own[0] = replace(own[0], problem=NegsumError(cause))
+    return conversations.values()
 
 
 def _conversation_ids(rows: Sequence[Row], fields: Fields, said: str | None) -> list[str | None] | None:

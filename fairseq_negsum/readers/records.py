@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from functools import cache
+from functools import lru_cache
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.readers import limits
@@ -56,27 +56,21 @@ def try_records(
     texts = fields.texts(prefer)
     with Findings(display_name(path), fields.kind) as findings:
         for position, rows in enumerate(record_rows(path, fields, texts, split)):
+            origins = tuple(row.origin for row in rows if row.origin)
             try:
-                yield findings.counted(build_record(rows, position, fields, texts))
+                yield findings.counted(replace(build_record(rows, position, fields, texts), origins=origins))
             except NegsumError as error:
-                id_ = next(
-                    (
-                        own
-                        for name in (CONVERSATION, *field_names(fields.id, ID_FIELDS))
-                        if (own := rows[0].fields.get(name))
-                    ),
-                    position,
-                )
-                yield Failure(str(id_).encode(errors="replace").decode(), error)
+                ids = map(rows[0].fields.get, (CONVERSATION, *field_names(fields.id, ID_FIELDS)))
+                yield Failure(str(next(filter(None, ids), position)).encode(errors="replace").decode(), error, origins)
 
 
 def record_rows(path: str, fields: Fields, texts: Sequence[str], split: str | None = None) -> Iterator[list[Row]]:
     return group_messages(exported(read_rows(path, fields.expected, split, fields.encoding), fields), fields, texts)
 
 
-def text_record(text: str, position: int) -> Record:
+def text_record(text: str, position: int, fields: Fields = USUAL_FIELDS) -> Record:
     """A text from Python, read as if it were a file's."""
-    return build_record([Row(f"text {position}", {"text": text}, is_bare=True)], position, USUAL_FIELDS, ["text"])
+    return build_record([Row(f"text {position}", {"text": text}, is_bare=True)], position, fields, ["text"])
 
 
 def messages_record(messages: Sequence[Mapping[str, object]], position: int) -> Record:
@@ -173,7 +167,7 @@ def _check_choice(row: Row, name: str, fields: Fields) -> None:
                 raise NegsumError(f"{row.place}: is the text in 'source' or in {other!r}? Say so with --text-field")
 
 
-@cache
+@lru_cache(maxsize=64)
 def _warn_of_no_speaker(names: tuple[str, ...]) -> None:
     logger.warning("turns with the fields %s have no speaker. Name one with --speaker-field", ", ".join(names))
 

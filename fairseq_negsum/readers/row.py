@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.text.records import Origin
 
 CONVERSATION_FIELDS = (
     "conversation_id", "dialogue_id", "dialog_id", "chat_id", "conv_id", "thread_id", "meeting_id",
@@ -45,13 +46,13 @@ class Row:
     problem: NegsumError | None = None
     """Why this row could not be read. Those after it still can."""
     format: str = ""
+    origin: Origin | None = None
 
     @classmethod
     def of(cls, place: str, fields: Iterable[tuple[object, object]]) -> "Row":
         """pandas writes an empty cell as NaN, which is the one value that differs from itself."""
-        return cls(
-            place, {name: value if value == value else None for key, value in fields if (name := field_name(key))}
-        )
+        cells = {str(key): value if value == value else None for key, value in fields}
+        return cls(place, {name: own for key, own in cells.items() if (name := field_name(key))}, origin=Origin(cells))
 
     @classmethod
     def broken(cls, place: str, cause: str) -> "Row":

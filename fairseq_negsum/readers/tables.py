@@ -5,7 +5,9 @@ import io
 import logging
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,7 @@ from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.readers import limits
 from fairseq_negsum.readers.row import Row, Unreadable, field_name
 from fairseq_negsum.readers.sources import Source, check_zip, reading
+from fairseq_negsum.text.records import Origin
 
 logger = logging.getLogger(__name__)
 
@@ -43,8 +46,7 @@ def delimited_rows(lines: Iterator[str], name: str, expected: Sequence[str], usu
     if not headers:
         return
     _, negated, _, delimiter = max(headers)
-    hint = f". A cell that holds {delimiter!r} or a line break must stand in double quotes"
-    yield from _rows(_delimited(chain(top[-negated:], lines), name, -negated, delimiter), f"{name}, line", hint)
+    yield from _rows(_delimited(chain(top[-negated:], lines), name, -negated, delimiter), f"{name}, line", delimiter)
 
 
 def xlsx_rows(source: Source, expected: Sequence[str]) -> Iterator[Row]:
@@ -74,7 +76,7 @@ def xlsx_rows(source: Source, expected: Sequence[str]) -> Iterator[Row]:
                     zip(*(own.iter_rows(min_row=-number) for own in (sheet, written)), strict=True), -number
                 )
                 texts = ((n, list(map(_sheet_cell, *pair))) for n, pair in rows)
-                yield from _rows(texts, f"{source.name}, sheet {sheet.title}, row", "", may_be_short=True)
+                yield from _rows(texts, f"{source.name}, sheet {sheet.title}, row", sheet.title, may_be_short=True)
         finally:
             book.close()
             formulas.close()
@@ -133,21 +135,20 @@ def _delimited(lines: Iterable[str], name: str, skipped: int, delimiter: str) ->
         ) from error
 
 
-def _rows(table: Iterator[tuple[int, list[str]]], place: str, hint: str, may_be_short: bool = False) -> Iterator[Row]:
-    number, names = next(table)
+def _rows(table: Iterator[tuple[int, list[str]]], place: str, sheet: str, may_be_short: bool = False) -> Iterator[Row]:
+    top, names = next(table)
     header = list(map(field_name, names))
     if len(named := list(filter(None, header))) > len(set(named)):
-        twice = next(
-            name for name, following in zip(sorted(named), sorted(named)[1:], strict=False) if name == following
-        )
-        raise NegsumError(f"{place} {number}: the header names {twice!r} twice")
+        twice = Counter(named).most_common(1)[0][0]
+        raise NegsumError(f"{place} {top}: the header names {twice!r} twice")
     columns = max((count for count, name in enumerate(header, 1) if name), default=0)
     for number, cells in table:
         if not any(cell.strip() for cell in cells) or [cell[:80] for cell in cells] == names:
             continue  # An empty row, or the header again, where two files were joined.
         if may_be_short:
             cells = [*cells, *[""] * columns][: len(header)]
+        row = Row.of(f"{place} {number}", zip(names, cells, strict=False))
         if len(cells) < columns or any(cell.strip() for cell in cells[len(header) :]):
-            yield Row.broken(f"{place} {number}", f"{len(cells)} cells where the header has {columns}{hint}")
-        else:
-            yield Row.of(f"{place} {number}", zip(header, cells, strict=False))
+            hint = f"A cell that holds {sheet!r} or a line break must stand in double quotes"
+            row = Row.broken(row.place, f"{len(cells)} cells where the header has {columns}. {hint}")
+        yield replace(row, origin=Origin(dict(zip(names, cells, strict=False)), sheet, top, number))

@@ -62,7 +62,7 @@ def lines_of(pieces: Iterable[str], name: str) -> Iterator[str]:
         yield "".join(begun)
 
 
-def decode(source: Source, encoding: str | None = None) -> Iterator[str]:
+def decode(source: Source, encoding: str | None = None, *, translate: bool = True) -> Iterator[str]:
     """UTF-8, unless `encoding` is given, or the first character beyond ASCII shows that it is something else."""
     first = _joined(b"", source.chunks)
     for magic, kind in _BINARY_KINDS.items():
@@ -73,7 +73,10 @@ def decode(source: Source, encoding: str | None = None) -> Iterator[str]:
     elif encoding:
         with suppress(UnicodeError):  # One flag serves all of a command's files, and some, such as ours, are UTF-8.
             encoding = encoding if codecs.getincrementaldecoder("utf-8")().decode(first).isascii() else "utf-8"
-    decoder, newlines = codecs.getincrementaldecoder(encoding or "utf-8")(), io.IncrementalNewlineDecoder(None, True)
+    decoder, newlines = (
+        codecs.getincrementaldecoder(encoding or "utf-8")(),
+        io.IncrementalNewlineDecoder(None, translate),
+    )
     offset, line = 0, 1
     for data, final in chain(((chunk, False) for chunk in chain([first], source.chunks)), [(b"", True)]):
         while True:

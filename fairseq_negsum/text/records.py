@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.text.chat_lines import chat_turns
@@ -24,6 +25,18 @@ _NOT_A_SPEAKER = re.compile(
 )
 
 
+class Origin(NamedTuple):
+    """A row of a file, for writing results back beside it."""
+
+    cells: Mapping[str, object]
+    """Under the file's own names."""
+    sheet: str = ""
+    """A worksheet's title, or a text table's delimiter. Empty for other files."""
+    header: int = 0
+    number: int = 0
+    """As `header`, a row's number or a line's, from 1."""
+
+
 @dataclass(frozen=True)
 class Record:
     id: str
@@ -39,6 +52,7 @@ class Record:
     other_summaries: tuple[str, ...] = ()
     format: str = ""
     """What its file was taken for."""
+    origins: tuple[Origin, ...] = field(default=(), compare=False, repr=False)
 
     @cached_property
     def turns(self) -> tuple[Turn, ...]:
@@ -55,6 +69,7 @@ class Failure:
 
     id: str
     error: NegsumError
+    origins: tuple[Origin, ...] = field(default=(), compare=False, repr=False)
 
 
 def guess_kind(text: str) -> Kind:

@@ -84,8 +84,9 @@ BRIDGE = Units(TEXT, SPANS, [0, 0, 0, 1, 1, 2], [(0, 2), (2, 0), (1, 0), (3, 4),
         (Selection(max_words=9), "will close. The old bridge stays up"),
         (Selection(max_words=4), "will close."),
         (Selection(max_words=1), "The old bridge stays up"),
-        (Selection(grammatical=True), "The old bridge, will close."),
-        (Selection(max_words=50, grammatical=True), "The old bridge, which is unsafe, will close."),
+        (Selection(max_words=5, grammatical=True), "The old bridge will close."),
+        (Selection(max_words=8, grammatical=True), "The old bridge, which is unsafe, will close."),
+        (Selection(max_words=50, grammatical=True), "The old bridge stays up if it is mended."),
     ],
 )
 def test_selection(selection, expected):
