@@ -37,6 +37,10 @@ def _not_loaded(name: str, error: Exception) -> NegsumError:
 
 def download(name: str, file: str, revision: str | None = None) -> Path:
     """One file of a model, from the hub's own cache where it is there. A large one gets a progress bar."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if revision and isinstance(cached := try_to_load_from_cache(name, file, revision=revision), str):
+        return Path(cached)  # Without importing the HTTP client.
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils.tqdm import disable_progress_bars, enable_progress_bars
 

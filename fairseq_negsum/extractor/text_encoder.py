@@ -19,17 +19,19 @@ _MOST_PADDING = 0.1
 
 
 class TextEncoder(nn.Module):
-    def __init__(self, spec: EncoderSpec, window: int | None = None, *, pretrained: bool) -> None:
-        """Without `pretrained`, nothing is fetched, and the weights are left for the caller to load."""
+    def __init__(
+        self, spec: EncoderSpec, window: int | None = None, *, pretrained: bool = False, model: Any = None
+    ) -> None:
+        """With neither `pretrained` nor a `model`, nothing is fetched, and the caller loads the weights."""
         super().__init__()
         if pretrained:
             model = load_model("AutoModel", spec.name, unused=r"^(pooler|decoder)\.")
-        else:
+        elif model is None:
             from transformers import AutoConfig, AutoModel
 
             config = AutoConfig.for_model(**spec.config)
             model = AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
-        self.model: Any = model.get_encoder() if model.config.is_encoder_decoder else model
+        self.model: Any = model.get_encoder() if getattr(model.config, "is_encoder_decoder", False) else model
         if getattr(self.model, "pooler", None) is not None:
             self.model.pooler = None  # It would never get a gradient, which stops torch's DDP.
         self.width: int = model.config.hidden_size

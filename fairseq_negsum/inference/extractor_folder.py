@@ -16,6 +16,7 @@ from fairseq_negsum.extractor.graph import Graph
 from fairseq_negsum.extractor.graph_batch import GraphBatch
 from fairseq_negsum.extractor.network import ExtractorSettings, Network
 from fairseq_negsum.extractor.text_encoder import TextEncoder
+from fairseq_negsum.inference import minilm
 from fairseq_negsum.inference.model_folder import FORMAT_VERSION, WEIGHTS_FILE
 from fairseq_negsum.inference.options import Options
 
@@ -80,8 +81,11 @@ def _encoder(folder: Path, manifest: dict[str, Any], config: dict[str, Any]) -> 
         encoder = TextEncoder(spec, config["encoder_window"], pretrained=False)
         encoder.load_state_dict(load_file(checked_path(folder, manifest, _ENCODER)))
         return spec, encoder
-    spec = EncoderSpec.fetch(config["encoder"])
-    encoder = TextEncoder(spec, config["encoder_window"], pretrained=True)
+    if config["encoder"] == minilm.NAME:
+        spec, encoder = minilm.load(config["encoder_window"])
+    else:
+        spec = EncoderSpec.fetch(config["encoder"])
+        encoder = TextEncoder(spec, config["encoder_window"], pretrained=True)
     if (encoder.fingerprint(), spec.fingerprint) != (config["encoder_weights"], config["encoder_vocabulary"]):
         raise NegsumError(f"{folder}: {spec.name} has changed since this model was trained over it")
     return spec, encoder

@@ -41,7 +41,9 @@ def sentence_starts(paragraph: str) -> Iterator[int]:
     spaced = [stop for stop in stops if stop["space"]]
     lower = sum(paragraph[stop.end()].islower() for stop in spaced)
     has_capitals = len(spaced) > _MANY and 3 * lower < len(spaced)
-    is_glued = len(stops) - len(spaced) >= max(_MANY, len(spaced))  # As text from a page whose tags were dropped.
+    # As text from a page whose tags were dropped. The dots of names in code stand closer together.
+    glued = sum(not b["space"] and b.start() - a.end() > 30 for a, b in pairwise(stops))
+    is_glued = glued >= max(_MANY - 1, len(spaced))
     start = 0
     for stop in stops:
         is_a_number = stop.start() - start < 8 and paragraph[start : stop.start()].replace(".", "").isdecimal()
@@ -59,6 +61,8 @@ def _ends_here(text: str, stop: re.Match[str], has_capitals: bool, is_glued: boo
         is_quoted_question = stop["closers"] and stop["marks"] != "."  # As in: "Why?" she asked.
         if has_capitals or is_quoted_question:
             return False
+    if stop["marks"] == "..." and not last:
+        return bool(_OPENER.match(following))
     if stop["marks"] != "." or (stop["closers"] and _OPENER.match(following)):
         return True
     if _BEFORE_A_NAME.fullmatch(last):

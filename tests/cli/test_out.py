@@ -1,0 +1,142 @@
+"""`summarize --out` and `check --out`."""
+
+import csv
+import io
+import json
+
+import openpyxl
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from fairseq_negsum import Summary
+from tests.support import meetings
+from tests.support.commands import CASES
+
+SHEET = (
+    'Export "May\r\n\r\nTicket ID;Text;CSAT\r\n007;"Al: one\nBo: x";-1\r\n\r\n;;\r\n8;Al: =two;=A1\r\n9;a;b;c\r\n10;;2'
+)
+
+
+@pytest.fixture
+def echo(monkeypatch):
+    """In place of a model: a summary is the first turn's text. Gives the texts that it has summarized."""
+
+    class Echo:
+        name, options, inputs_at_once, seen = "echo", ("max_words",), 1, []
+
+        def summarize(self, records, options):
+            for record in records:
+                if record.text == "Al: stop" and "Al: stop" not in self.seen:
+                    self.seen.append(record.text)
+                    raise KeyboardInterrupt
+                self.seen.append(record.text)
+                yield Summary(summary=record.turns[0].text if record.turns else "", kind="dialogue")
+
+    monkeypatch.setattr("fairseq_negsum.api.load_engine", lambda *_: Echo())
+    return Echo.seen
+
+
+def table(path, delimiter=","):
+    return list(csv.reader(io.StringIO(path.read_bytes().decode(), newline=""), delimiter=delimiter))
+
+
+def test_a_table_keeps_its_bytes_and_each_summary_stands_in_its_row(negsum, echo, tmp_path):
+    (tmp_path / "a.csv").write_bytes(SHEET.encode())
+    assert "1 of 4 inputs failed" in negsum("summarize", tmp_path / "a.csv", "--out", tmp_path / "b.csv").error()
+    head, _, error = (tmp_path / "b.csv").read_bytes().decode().partition("9;a;b;c;;")
+    assert head == (
+        'Export "May\r\n\r\nTicket ID;Text;CSAT;;summary;error\r\n007;"Al: one\nBo: x";-1;;one;\r\n\r\n;;;;;\r\n'
+        "8;Al: =two;=A1;;'=two;\r\n"
+    )
+    assert "line 9: 4 cells" in error and error.endswith("\r\n10;;2;;;\n")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "b.csv"]
+
+    negsum("summarize", tmp_path / "a.csv", "--out", tmp_path / "b.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "b.xlsx").active
+    assert [cell.value for cell in sheet[7]][:5] == ["8", "Al: =two", "=A1", None, "=two"]
+    assert sheet["A4"].value == "007" and not any(cell.data_type == "f" for row in sheet for cell in row)
+
+
+def test_a_workbook_keeps_its_sheets_types_and_formulas(negsum, echo, tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = "Read me"
+    sheet = book.create_sheet("chats")
+    for row in (["Title"], ["id", "dialogue", "Summary", "sum"], [1, "Al: @one", "Old.", "=1+1"], [], [2, "Al: two"]):
+        sheet.append(row)
+    sheet.auto_filter.ref = "A2:D5"
+    book.save(tmp_path / "a.xlsx")
+    negsum("summarize", tmp_path / "a.xlsx", "--out", tmp_path / "b.xlsx").ok()
+    book = openpyxl.load_workbook(tmp_path / "b.xlsx")
+    assert book.sheetnames == ["Sheet", "chats"] and book["chats"].auto_filter.ref == "A2:F5"
+    assert [row[:5] for row in book["chats"].values][1:] == [
+        ("id", "dialogue", "Summary", "sum", "negsum_summary"), (1, "Al: @one", "Old.", "=1+1", "@one"), (None,) * 5,
+        (2, "Al: two", None, None, "two"),
+    ]  # fmt: skip
+
+
+def test_each_message_gets_its_conversations_summary_and_other_inputs_get_a_table(negsum, echo, tmp_path):
+    negsum("summarize", CASES / "messages.csv", "--out", tmp_path / "b.tsv").ok()
+    rows = table(tmp_path / "b.tsv", "\t")
+    assert [row[:4] for row in rows] == table(CASES / "messages.csv") and len({row[4] for row in rows[1:]}) == 2
+    (tmp_path / "a.jsonl").write_text('{"ID": "=1", "dialogue": "Al: \\u001b[2Jx", "tags": ["a"]}')
+    negsum("summarize", tmp_path / "a.jsonl", CASES / "otter.txt", "--out", tmp_path / "c.csv").ok()
+    header, first, second = table(tmp_path / "c.csv")
+    assert header == ["ID", "dialogue", "tags", "id", "summary", "error"] and second[3] == "otter"
+    assert (first[0], first[2], first[4]) == ("'=1", '["a"]', "\\u001b[2Jx")
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.lists(st.text('a=,"\n;é', max_size=5), min_size=2, max_size=2), min_size=1, max_size=4))
+def test_any_table_comes_back_cell_for_cell(negsum, echo, tmp_path, cells):
+    rows = [["note", "dialogue", "more"], *([a, f"Al: n{n}", b] for n, (a, b) in enumerate(cells))]
+    with (tmp_path / "a.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    negsum("summarize", tmp_path / "a.csv", "--out", tmp_path / "b.csv").ok()
+    assert table(tmp_path / "b.csv")[1:] == [[*row, f"n{n}", ""] for n, row in enumerate(rows[1:])]
+
+
+def test_an_interrupted_run_goes_on_and_leaves_the_earlier_file(negsum, echo, tmp_path):
+    (chats := tmp_path / "a.csv").write_text("id,dialogue\n1,Al: one\n2,Al: two\n3,Al: stop\n")
+    (out := tmp_path / "b.jsonl").write_text("earlier")
+    assert negsum("summarize", chats, "--out", out).status == 130 and out.read_text() == "earlier"
+    with (progress := tmp_path / ".b.jsonl.progress").open("a") as file:
+        file.write('\n["cut')
+    assert progress.stat().st_mode & 0o077 == 0
+    chats.write_text(chats.read_text().replace("two", "changed"))
+    negsum("summarize", chats, "--out", out).ok()
+    assert echo[3:] == ["Al: changed", "Al: stop"] and not progress.exists()
+    assert out.read_text() == negsum("summarize --json", chats).ok().output
+
+
+def test_an_input_is_never_replaced(negsum, echo, tmp_path):
+    (chats := tmp_path / "a.csv").write_text("id,dialogue\n1,Al: one\n")
+    (tmp_path / "link.csv").symlink_to(chats)
+    for source, out in (
+        (chats, chats),
+        (chats, tmp_path / "link.csv"),
+        (tmp_path, chats),
+        (tmp_path, tmp_path / "b.md"),
+    ):
+        assert "which this command reads" in negsum("summarize", source, "--out", out).error()
+    assert "ends in .csv" in negsum("summarize", chats, "--out", tmp_path / "b.pdf").error()
+    assert chats.read_text() == "id,dialogue\n1,Al: one\n" and not echo
+
+
+def test_a_checked_table_can_be_sorted_by_doubt(negsum, judge, tmp_path):
+    judge(lambda _, claim: "No" if "tent" in claim else "Yes")
+    chat = '"Anna: I will bring the cake.\nBoris: Thanks"'
+    (tmp_path / "a.csv").write_text(
+        f"dialogue,summary\n{chat},Anna will bring the cake.\n{chat},Anna will bring the tent.\n"
+    )
+    worst = negsum("check --worst 1 --json", tmp_path / "a.csv", "--out", tmp_path / "b.csv").ok().output
+    header, good, bad = table(tmp_path / "b.csv")
+    assert header == ["dialogue", "summary", "score", "reason", "error"] and json.loads(worst)["id"] == "1"
+    assert float(good[2]) > 0.5 > float(bad[2]) and good[3] == "supported" and "tent" in bad[3]
+
+
+def test_minutes_for_people(negsum, minutes, tmp_path):
+    (tmp_path / "<b>.txt").write_text(meetings.TEXT)
+    negsum("summarize --model meeting", tmp_path / "<b>.txt", "--out", tmp_path / "minutes.md").ok()
+    text = (tmp_path / "minutes.md").read_text()
+    assert text.startswith("# \\<b\\>\n\n") and "\n\n## Decisions\n\n- " in text and "turn" in text
