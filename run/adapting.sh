@@ -17,7 +17,9 @@ END
 pretrained=${PRETRAINED:-$(fitting_model)} rank=${LORA_RANK:-8} epochs=${EPOCHS:-$((on_gpu ? 3 : 1))}
 [[ $epochs =~ ^[1-9][0-9]*$ ]] || fail "EPOCHS is a whole number from 1, not '$epochs'"
 [[ $rank =~ ^(0|[1-9][0-9]*)$ ]] || fail "LORA_RANK is a whole number, not '$rank'"
-adapting=(--arch hf_seq2seq --lora-rank "$rank" --dropout 0 --lr 1e-3) fast=()
+adapting=(--arch hf_seq2seq --lora-rank "$rank" --dropout 0 --lr 1e-3) fast=() prompt=()
+[[ -z ${PROMPT_TEXT:-} ]] || prompt=(--prompt "$PROMPT_TEXT")
+prepare_flags+=("${prompt[@]}")
 ((rank)) || adapting+=(--dropout 0.1 --lr 5e-5)
 ((on_gpu)) || adapting+=(--cpu)
 if [[ ! -f $pretrained/config.json && $pretrained =~ ^(chat|chat-small|ticket)$ ]]; then
@@ -29,15 +31,22 @@ if [[ ! -f $pretrained/config.json && $pretrained =~ ^(chat|chat-small|ticket)$ 
     fi
 fi
 
+# As in: last_of --flag DEFAULT FLAGS...
+last_of() {
+    if [[ " ${*:3}" =~ .*\ $1[\ =]([0-9]+) ]]; then echo "${BASH_REMATCH[1]}"; else echo "$2"; fi
+}
+
 # As in: adapt DATA SAVE_DIR [flags]. An update is 4 chats. A tenth of the updates warm up, and then the rate falls to 0.
 adapt() {
-    local updates=$((($(manifest "$1" splits train examples) + 3) / 4 * epochs))
+    local given=("${flags[@]}" "${@:3}") size updates
+    size=$(($(last_of --batch-size 2 "${given[@]}") * $(last_of --update-freq 2 "${given[@]}")))
+    updates=$((($(manifest "$1" splits train examples) + size - 1) / size * $(last_of --max-epoch "$epochs" "${given[@]}")))
     fairseq-train "$1" --user-dir "$NEGSUM_ROOT/fairseq_negsum" --task negcue_summarization "${adapting[@]}" \
         --criterion unlikelihood_cross_entropy --optimizer adam --clip-norm 1 --lr-scheduler polynomial_decay \
         --warmup-updates $((updates / 10)) --total-num-update $((updates + 1)) --max-epoch "$epochs" \
         --batch-size 2 --update-freq 2 --required-batch-size-multiple 1 --distributed-world-size 1 --num-workers 0 \
         --best-checkpoint-metric nll_loss --save-dir "$2" --no-epoch-checkpoints --save-interval-updates 100 \
-        --keep-interval-updates 1 --log-format simple --log-interval 10 "${@:3}" "${flags[@]}"
+        --keep-interval-updates 1 --log-format simple --log-interval 10 "${given[@]}"
 }
 
 # For --min-len-factor: a little under the length of the training summaries.

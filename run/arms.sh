@@ -11,7 +11,7 @@
 #   DECODINGS="greedy: --beam 1; beam: --beam 4"   with flags for negsum summarize
 #   METRICS=rouge     on all of TEST_FILE
 #   SAMPLE=100        how many of its first dialogues get `check`, or 0
-#   PRETRAINED=, LORA_RANK=, EPOCHS=, PREPARE_FLAGS=   as for finetune.sh
+#   PRETRAINED=, PROMPT_TEXT=, LORA_RANK=, EPOCHS=, PREPARE_FLAGS=   as for finetune.sh
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 show_usage_if_asked "$@"
@@ -23,7 +23,8 @@ shift 2
 if [[ $# -gt 0 && $1 != -* ]]; then out=$1; shift; fi
 flags=("$@") seeds=${SEEDS:-1 2 3} sample=${SAMPLE:-100}
 read -ra prepare_flags <<<"${PREPARE_FLAGS:-}"
-[[ $seeds =~ ^[0-9]+( +[0-9]+)*$ ]] || fail "SEEDS are whole numbers, not '$seeds'"
+[[ $seeds =~ ^[0-9]+( [0-9]+)*$ && -z $(tr ' ' '\n' <<<"$seeds" | sort -n | uniq -d) ]] ||
+    fail "SEEDS are whole numbers that differ, not '$seeds'"
 [[ $sample =~ ^(0|[1-9][0-9]*)$ ]] || fail "SAMPLE is a whole number, not '$sample'"
 
 # Splits "a: flags; b" into the array of the first argument's name.
@@ -72,7 +73,7 @@ train_run() {
     local run=$out/runs/$1 arm=${1%+*}
     mkdir -p "$run"
     # shellcheck disable=SC2046
-    adapt "$data/$arm" "$run/checkpoints" --seed "${1#*+}" --disable-validation $(flags_of "$arm" "${arms[@]}") 2>&1 |
+    adapt "$data/$arm" "$run/checkpoints" --disable-validation $(flags_of "$arm" "${arms[@]}") --seed "${1#*+}" 2>&1 |
         tee -a "$run/train.log"
     mv "$run/checkpoints/checkpoint_last.pt" "$run/model.pt"
     drop_checkpoints "$run/checkpoints"

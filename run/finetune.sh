@@ -5,6 +5,7 @@
 # usage: run/finetune.sh CHATS_FILE [OUT_FOLDER] [more flags for fairseq-train]
 #
 #   PRETRAINED=       chat where the machine is large enough, else chat-small. Or any Hugging Face encoder-decoder
+#   PROMPT_TEXT=      such as "summarize: {text}", in place of the model's own
 #   LORA_RANK=8       or 0, to train all weights
 #   CUES=none         or a negative cue such as noun-drop, which takes longer
 #   EPOCHS=           1, or 3 on a GPU
@@ -44,7 +45,7 @@ if [[ ! -f $out/model/manifest.json ]]; then
 fi
 
 summarize=(negsum summarize "$data/test.jsonl" --json)
-once "$out/before.jsonl" "${summarize[@]}" --model "$pretrained"
+once "$out/before.jsonl" "${summarize[@]}" --model "$pretrained" "${prompt[@]}"
 forget_unless_made_by "$out/model" "$out/summaries.jsonl"
 once "$out/summaries.jsonl" "${summarize[@]}" --model "$out/model" "${fast[@]}"
 systems=("your model=$out/summaries.jsonl" "before training=$out/before.jsonl")

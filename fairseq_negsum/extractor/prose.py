@@ -11,24 +11,24 @@ from fairseq_negsum.text.words import WORD, count_words
 _OPEN, _CLOSE = r"(?:\(|-[Ll][Rr][Bb]-) ?", r" ?(?:\)|-[Rr][Rr][Bb]-)"
 _YEAR = r"(?:19|20)\d\d[a-z]?"
 _CLUTTER = re.compile(
-    rf"{NOTE_MARK}"
+    rf"(?P<note>{NOTE_MARK})(?!\w)"
     rf"|{_OPEN}(?:[^()]{{0,200}}?(?:[A-Z]\w+|al\.) ?,|[^()]{{0,200}}? al\.) {_YEAR}[^()]{{0,10}}{_CLOSE}"  # Of a paper.
     rf"|(?<=al\. ){_OPEN}{_YEAR}{_CLOSE}"
-    rf"|{_OPEN}(?i:pictured|above|below|(?:see )?(?:fig(?:ure|\.)|table|section) ?\d)[^()]{{0,60}}?{_CLOSE}"
+    rf"|{_OPEN}(?i:pictured[^()]{{0,60}}?|above|below|(?:see )?(?:fig(?:ure|\.)|table|section) ?[\d.]+){_CLOSE}"
     rf"|, pictured(?: left| right| above| below)? ?,"
     r"|(?m:^)[ \t]*(?:[•*▪◦–>-]|\d\d?[.)]) "
 )
+_NOTE_AFTER_A_STOP = re.compile(rf"[.,] ?{NOTE_MARK}")
 _DATELINE = re.compile(
-    rf"(?:[A-Z][\w.'’]* ?,? ){{0,5}}(?:{_OPEN}(?i:CNN[\w .]{{0,15}}|AP|AFP|Reuters){_CLOSE}(?: ?(?:--|[—–-]))?"
-    rf"|{_OPEN}[\w. ]{{2,25}}{_CLOSE} ?(?:--|—))|[A-Z]{{4,}}(?:,? [A-Z][\w.]*){{0,3}} (?:--|—)"
+    rf"(?:(?:[A-Z][\w.'’]* ?,? ){{0,5}}{_OPEN}(?i:CNN[\w .]{{0,15}}|AP|AFP|Reuters){_CLOSE}(?: ?(?:--|[—–-]))?"
+    r"|[A-Z]{4,}(?:,? [A-Z][\w.]*){0,3} (?:--|—))(?= ?[A-Z\"“'`\d])"
 )
 _NO_PROSE = re.compile(
-    r"^\W*(?:"
-    r"by \.|(?:posted|published|(?:last )?updated|written|edited|reported|photo(?:graph)?s?|filed)"
-    r"(?: ?:| (?:by|on|at|under)\b)"
+    r"^\W*(?:by \.|(?:posted|published|(?:last )?updated|written|edited|reported|photo(?:graph)?s?|filed)"
+    r"(?: ?:| (?:by|on|at|under)\b(?:[^,]|, ?\d){0,80}$)"
     r"|(?:fig(?:ure|\.)|table|image|picture|photo|chart) ?\d[\d.]* ?[:.]"
     r"|(?:image|pictured?|caption|credit|source|tags|related|read(?: more| also)?|watch|video|see also) ?:"
-    r"|(?:please )?(?:subscribe|sign up|click|follow us|like us|share this|read more|scroll down|leave a comment)\b"
+    r"|(?:please )?(?:subscribe|sign up|(?:follow|like) us on|share this|read more|scroll down|leave a comment)\b"
     r"|(?:retrieved|archived from|accessed) |copyright \W*\d|advertisement\W*$"
     r")|^[#^↑]|©|\ball rights reserved|\bmin(?:ute)? read\b|\bcontributed to this (?:report|story|article)"
     r"|\b(?:our|my) newsletter|\bclick here\b|\bwe use cookies|\(file (?:photo|picture|image)"
@@ -43,10 +43,19 @@ def without_clutter(text: str, start: int, end: int, is_first: bool = False) -> 
     """The pieces of a stretch of one sentence that lie between citation marks and the like."""
     if is_first and (dateline := _DATELINE.match(text, start, end)):
         start = dateline.end()
-    for first, following in [*(match.span() for match in _CLUTTER.finditer(text, start, end)), (end, end)]:
+    # In a text with no other note, items[1] is code.
+    found = (own for own in _CLUTTER.finditer(text, start, end) if not own["note"] or _is_note(text, own.start()))
+    for first, following in [*(match.span() for match in found), (end, end)]:
         if (piece := text[start:first]).strip():
             yield first - len(piece.lstrip()), start + len(piece.rstrip())
         start = following
+
+
+def _is_note(text: str, start: int) -> bool:
+    return (
+        not text[start - 1 : start].isalnum()
+        or _NOTE_AFTER_A_STOP.search(text, max(start - 2000, 0), start + 2000) is not None
+    )
 
 
 def is_prose(text: str, sentences: Sequence[str], is_speech: bool) -> list[bool]:

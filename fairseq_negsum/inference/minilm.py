@@ -24,7 +24,7 @@ def load(window: int) -> tuple[EncoderSpec, TextEncoder]:
     tokenizer = Tokenizer.from_file(str(words))
     tokenizer.no_truncation()
     tokenizer.no_padding()
-    start, end, pad = map(tokenizer.token_to_id, ("[CLS]", "[SEP]", "[PAD]"))
+    start, end, pad = (tokenizer.encode(own, add_special_tokens=False).ids[0] for own in ("[CLS]", "[SEP]", "[PAD]"))
     spec = EncoderSpec(NAME, json.loads(config.read_bytes()), start, end, pad, tokenizer.to_str())
     return spec, TextEncoder(spec, window, model=_Bert(SimpleNamespace(**spec.config), load_file(weights)))
 

@@ -98,7 +98,9 @@ def _write_wrapped(state: dict[str, Any], folder: Path, request: Request) -> Car
     )
     rank = checkpoint.model_settings(state)["lora_rank"]
     model = hf_seq2seq.HfSeq2SeqModel(
-        base.pretrained(request.base_model) if rank else base.blank(), base, HfSeq2SeqConfig(lora_rank=rank)
+        base.pretrained(request.base_model) if rank else base.blank(),
+        base,
+        HfSeq2SeqConfig(lora_rank=rank * len(request.checkpoints)),
     )
     model.load_weights(state["model"])
     _write_seq2seq(partial(write_unwrapped, model.merged(), base, vocabulary), folder, request, decoding)
@@ -184,6 +186,7 @@ def _validation_settings(state: dict[str, Any]) -> dict[str, Any]:
 def _averaged(paths: Sequence[Path]) -> dict[str, Any]:
     first = checkpoint.open_checkpoint(paths[0])
     totals = {name: x.float() if x.is_floating_point() else x for name, x in first["model"].items()}
+    adapters = {name: [x] for name, x in totals.items() if hf_seq2seq.ADAPTER in name}
     for path in paths[1:]:
         state = checkpoint.open_checkpoint(path)
         shapes = ({name: x.shape for name, x in weights.items()} for weights in (totals, state["model"]))
@@ -192,7 +195,10 @@ def _averaged(paths: Sequence[Path]) -> dict[str, Any]:
                 f"{path} and {paths[0]} cannot be averaged: their shapes, vocabularies or base models differ"
             )
         totals = {name: x + state["model"][name] if x.is_floating_point() else x for name, x in totals.items()}
+        adapters = {name: [*own, state["model"][name].float()] for name, own in adapters.items()}
     weights = {name: x / len(paths) if x.is_floating_point() else x for name, x in totals.items()}
+    # The mean of the products BA is no product of means. Set side by side, they are one adapter of a higher rank.
+    weights |= {n: torch.cat(own) if "lora_A" in n else torch.cat(own, 1) / len(paths) for n, own in adapters.items()}
     if broken := next((n for n, x in weights.items() if "_float_tensor" not in n and not x.isfinite().all()), None):
         raise NegsumError(f"{paths[0]}: {broken} holds values that are not finite, so training diverged")
     return first | {"model": weights}

@@ -2,77 +2,82 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from fairseq_negsum.text.chat_lines import DATE, MOMENT, TIME
-from fairseq_negsum.text.turns import Turn, fold_spaces
+from fairseq_negsum.text.sentences import ends_a_sentence
+from fairseq_negsum.text.turns import Turn, fold_spaces, parse_turn
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """Regular expressions for whole lines. Any line that none of them matches continues its message."""
 
     name: str
     head: str
     """Starts a message. It has the group `speaker`, and may have `time` and `text`."""
-    ends: str = "(?!)"
-    """It and what follows it, up to the next head, is the app's. Its group `when` is the next message's time."""
+    skip: str = "(?!)"
+    """A line of the app's. Its group `when` is the next message's time, and `rest` drops what follows it too."""
     notice: str = "(?!)"
     """A message's first line, where the app wrote that."""
-    sign: str = ""
-    """For heads that an article could have too: one of the first lines must match."""
     is_sure: bool = False
-    """One head on the first line is enough, and the speakers need not return."""
+    """No other text has such a head on its first line."""
 
 
-_LOCAL = rf"{MOMENT}(?:\s?[^\W\d][^\d:\]–-]{{0,16}}?)?"  # With a locale's word for the time of day.
-_WHEN = rf"(?:{MOMENT}|{TIME})"
-_NAME = r"(?P<speaker>[^\W\da-z][^:\t]{0,59}?)"
-_SAID = r"(?P<speaker>(?:[^:<\"“]|\"[^\"]*\"|“[^”]*”){1,80}?):(?: (?P<text>.*))?"
-_NO_NAME = r"(?![^:]*\b(?:changed|created|added|removed|pinned|deleted) (?:the|this|a|group|to|you)\b)"
+_DAY = r"(?:Today|Yesterday|[A-Z][a-z]+day|\d\d?[/.]\d\d?|\d\d? \w{3,9} \d{4}|\w{3,9} \d\d?, \d{4}),? (?:at )?"
+_LOCAL = rf"(?:{MOMENT}|{DATE}, \d\d? h \d\d)(?:\s?[^\W\d][^\d:\]–-]{{0,16}}?)?"  # With a word for the time of day.
+_WHEN = rf"(?:{MOMENT}|(?:{_DAY})?(?=\d+:){TIME})"
+_AT, _TEXT, _WHO = rf"(?P<time>{_WHEN})", "(?P<text>.*)", r"(?P<speaker>[^:\t]{1,60}?)"
+_NAME = r"(?P<speaker>[^\W\d][^\s:]{0,30}(?: [^\s:]{1,30}){0,5}?)(?<![!?,])"
+_FROM = (
+    r"(?![^:]*\b(?:changed|created|added|removed|pinned|deleted) (?:the|this|a|group|to|you)\b|<)"
+    r"(?P<speaker>(?:[^:\"“]|\"[^\"]*\"|“[^”]*”){1,80}?):(?: (?P<text>.*))?"
+)
 _WHATSAPP = (
-    r"\u200e?(?:<[^<>]+[ 体][^<>]+>|(?:This message was deleted|You deleted this message|Diese Nachricht wurde gelöscht"
-    r"|Se eliminó este mensaje|Ce message a été supprimé|Mensagem apagada)\.?|Missed (?:voice|video) call|null"
+    r"\u200e?(?:<(?:[A-ZА-Я][\w']*(?: [\w']+){1,4}|[^\0-~]{4,20}|attached: .*)>|null|Missed (?:voice|video) call"
+    r"|(?:This message was deleted|You deleted this message|Diese Nachricht wurde gelöscht|Se eliminó este mensaje)\.?"
     r"|Messages (?:and calls|to this \w+) are (?:now secured with )?end-to-end encrypt.*|live location shared"
-    r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted|Waiting for this message.*"
+    r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted|Waiting for this message\..*"
     r"|.*\.\w+ \(file attached\)|[A-Z]{3}-\d+-WA\d+\.\w+ \(.*\)|.*\.\w+ (?:• .{1,20} )?document omitted)"
 )
-_ZOOM = r'(?:Reacted to|Replying to|Removed an? .{1,12} reaction from) ["“].*'
-_RECORDER = r"Transcribed by .*|.{1,60} (?:started|stopped) transcription|.{1,60} (?:joined|left) the meeting"
+_IPHONE = rf"\u200e.*|{_WHATSAPP}"  # It marks what the app wrote with U+200E.
+_ZOOM = r'Replying to ["“].*["”]|Reacted to ["“].* with .{1,12}|Removed an? .{1,12} reaction from ["“].*'
+_RECORDER = r"Transcribed by \S+|(?:[A-Z(]\S* ){1,5}(?:(?:started|stopped) transcription|(?:joined|left) the meeting)"
 _MEET = r"(?P<when>\d\d:\d\d:\d\d)|(?:Transcription|Meeting) ended after \d.*|This editable transcript .*|.* Transcript"
-_AT, _TEXT, _WHO = rf"(?P<time>{_WHEN})", "(?P<text>.*)", r"(?P<speaker>[^:\t]{1,60}?)"
-_FROM, _ON_IPHONE = rf"{_NO_NAME}{_SAID}", rf"\u200e.*|{_WHATSAPP}"  # It marks what the app wrote with U+200E.
-_NICK = r"<[ @+%~&]?(?!(?:[pbist]|li|div|br|td|h\d)>)(?P<speaker>[^\s<>/]{1,30})>"
-_ROLE = r"(?P<speaker>(?i:speaker|spk|doctor|patient|agent|customer|interview)[\w ?]{0,20})"
+_NICK = r"(?:<[ @+%~&]?|(?<=[\]\d] )\* )(?!(?:p|li|div|br|td|h\d)>)(?P<speaker>[^\s<>/]{1,30})>?"
+_ROLE = r"(?P<speaker>(?i:(?:speaker|spk)[ _]?[\d?]+|doctor|patient(?:_guest)?|agent|customer|interviewe[re]))"
 LAYOUTS = (
     Layout("Zoom chat", rf"{_AT}\s+From +{_WHO}(?: +[Tt]o +[^:]{{1,80}})? ?:{_TEXT}", notice=_ZOOM, is_sure=True),
     Layout("Zoom chat", rf"{_AT}\t ?{_WHO}:\t{_TEXT}", notice=_ZOOM, is_sure=True),
     Layout("Zoom captions", rf"\[(?P<speaker>[^\]:]{{1,60}})\] (?P<time>{TIME})", is_sure=True),
-    Layout("WhatsApp", rf"(?P<time>{_LOCAL}) [-–] {_FROM}", rf"{_LOCAL} [-–] .*", _WHATSAPP, is_sure=True),
-    Layout("WhatsApp", rf"(?P<time>{_LOCAL}): {_FROM}", rf"{_LOCAL}: .*", _ON_IPHONE),
-    Layout("WhatsApp or the like", rf"\[(?P<time>{_LOCAL})\] {_FROM}", rf"\[{_LOCAL}\] .*", _ON_IPHONE, is_sure=True),
-    Layout("IRC", rf"(?:\[?{_AT}\]?\s+)?{_NICK}\s{_TEXT}", rf"(?:\[?{_WHEN}\]?\s+)?(?:===|\*+|-!-|-->|<--|---) .*"),
-    Layout("LINE or the like", rf"{_AT}\t(?=.?\w){_WHO}:?\t{_TEXT}", rf"(?:\w+, )?{DATE} ?\(?\w*\)?|{_WHEN}\t.*",
+    Layout("WhatsApp", rf"(?P<time>{_LOCAL}) [-–] {_FROM}", rf"{_LOCAL} [-–] (?P<rest>.*)", _WHATSAPP, True),
+    Layout("WhatsApp", rf"(?P<time>{_LOCAL}): {_FROM}", rf"{_LOCAL}: (?P<rest>.*)", _IPHONE),
+    Layout("WhatsApp or the like", rf"\[(?P<time>{_LOCAL}|{_DAY}{TIME})\] {_FROM}", rf"\[{_LOCAL}\] (?P<rest>.*)",
+           _IPHONE, True),
+    Layout("IRC", rf"(?:\[?{_AT}\]?\s+)?{_NICK}\s{_TEXT}", rf"(?:\[?{_WHEN}\]?\s+)?(?:===|\*\*\*|-!-|-->|<--|---) .*"),
+    Layout("LINE or the like", rf"{_AT}\t{_WHO}:?\t{_TEXT}", rf"(?:\w+, )?{DATE} ?\(?\w*\)?|{_WHEN}\t.*|Saved on: .*",
            r"\[(?:Sticker|Photo|Video|File|Voice message|Album)\]|☎.*"),
-    Layout("Discord or the like", rf"\[{_AT}\] (?P<speaker>[^\s:]+(?: [^\s:]+){{0,3}}?)(?<![.!?])(?: \(pinned\))?",
-           r"\{(?:Reactions|Attachments|Embed|Stickers)\}|={20,}", r"Pinned a message\.|Joined the server\."),
-    Layout("Discord", rf"{_WHO} — (?:(?:Today|Yesterday) at )?{_AT}"),
-    Layout("Telegram", rf"{_WHO}, \[(?P<time>{MOMENT})\]:?", is_sure=True),
-    Layout("Teams, Otter or the like", rf"{_NAME}(?: {{2,9}}|\t| ?[\[(])\[?{_AT}[\])]?:?", _RECORDER),
-    Layout("Google Meet", rf"(?!.* Transcript$){_NAME}: {_TEXT}", _MEET, sign=r"\d\d:\d\d:\d\d|This editable .*"),
-    Layout("a recognizer's transcript", rf"[\[(]{_ROLE}[\])]:? +{_TEXT}", is_sure=True),
+    Layout("Discord or the like", rf"\[{_AT}\] {_NAME}(?: \(pinned\))?",
+           r"(?P<rest>\{(?:Reactions|Attachments|Embed|Stickers)\}|={20,})", r"Pinned a message\.|Joined the server\."),
+    Layout("Telegram", rf"{_WHO}, \[{_AT}\]:?", is_sure=True),
+    Layout("Teams, Otter or the like", rf"{_NAME}(?: {{2,9}}|\t| — | ?[\[(]| (?=.*M$))\[?{_AT}[\])]?:?", _RECORDER),
+    Layout("Word's transcript", r"(?P<time>\d\d:\d\d:\d\d) (?P<speaker>Speaker \d+|[A-Z]\w+(?: [A-Z]\w+)?)"),
+    Layout("Google Meet", rf"(?!.* Transcript$){_NAME}: {_TEXT}", _MEET),
+    Layout("a recognizer's transcript", rf"[\[(]{_ROLE}[\])]:? +{_TEXT}"),
+    Layout("captions", r"(?P<time>\d\d:\d\d:\d\d) (?P<speaker>)(?P<text>[^:]* [^:]* [^:]*)"),
 )  # fmt: skip
 _INVISIBLE = re.compile("(?<!: )\u200e|[\u200f\u202a-\u202c\u2066-\u2069\ufeff]")
 _BLANKS = str.maketrans("\xa0\u202f\u2009", "   ")
 _EDITED = re.compile(r"\u200e|\s?<This message was edited>$| \(edited\)$")
-_LOOKED_AT, _TITLE_LINES, _TITLE_WORDS = 200, 8, 25
+_TIME_BELOW = re.compile(rf"\n +(?={TIME}$)", re.MULTILINE)  # As Slack is copied.
+_LOOKED_AT, _TITLE_LINES, _LONGEST_NOTICE = 200, 10, 300
 _compiled = cache(re.compile)
 
 
-def log_turns(lines: Sequence[str]) -> tuple[str, tuple[Turn, ...]] | None:
+def log_turns(text: str) -> tuple[str, tuple[Turn, ...]] | None:
     """The layout's name, and the turns without the app's notices. None for a text that is no log."""
-    top = [own[:400] for line in lines[:_LOOKED_AT] if (own := _plain(line[:500]))]
+    lines = _TIME_BELOW.sub("  ", text).split("\n")
+    top = [own for line in lines[:_LOOKED_AT] if (own := _plain(line[:500]))]
     count, layout = max(((_heads(layout, top), layout) for layout in LAYOUTS), key=lambda pair: pair[0])
     return (layout.name, tuple(_turns(layout, lines))) if count else None
 
@@ -82,16 +87,22 @@ def _plain(line: str) -> str:
 
 
 def _heads(layout: Layout, lines: Sequence[str]) -> int:
-    """0 unless the lines are such a log, under a title at most. What stands above its first head is dropped."""
-    if layout.sign and not any(map(_compiled(layout.sign).fullmatch, lines)):
-        return 0
+    """0 unless the lines are such a log. What stands above its first head is dropped, and so must be a mere title."""
     heads = {n: head["speaker"] for n, head in enumerate(map(_compiled(layout.head).fullmatch, lines)) if head}
-    title = [line for line in lines[: min(heads, default=0)] if not _compiled(layout.ends).fullmatch(line)]
-    if len(title) > _TITLE_LINES or any(len(line.split()) > _TITLE_WORDS for line in title):
-        return 0
-    if not title and (layout.is_sure or 2 <= len(heads) < len(lines) or len(heads) == len(lines) > 1):
+    others = {n: own for n, own in enumerate(lines) if heads and n not in heads}
+    others = {n: own for n, own in others.items() if not _compiled(layout.skip).fullmatch(own)}
+    title = [own for n, own in others.items() if n < min(heads)]
+    if layout.is_sure and not title:
         return len(heads)
-    return len(heads) * (len(heads) > 1 and (layout.is_sure or len(set(heads.values())) < len(heads)))
+    if len(heads) < 2 or len(title) > _TITLE_LINES or any(map(ends_a_sentence, title)):
+        return 0
+    if layout.skip == _MEET:  # Its heads are any chat's.
+        return len(heads) * (len(lines) > len(heads) + len(others) and len(set(heads.values())) > 1)
+    is_inline, names = "<text>" in layout.head, set(heads.values())
+    has_texts = len(others) <= 3 * len(heads) if is_inline else 4 * sum(n + 1 in others for n in heads) > 3 * len(heads)
+    are_names = len(names) < len(heads) or (len(heads) < 5 and all(own.istitle() or " " not in own for own in names))
+    labelled = sum(bool(parse_turn(own).speaker) for own in others.values())
+    return len(heads) * (has_texts and (are_names or layout.is_sure) and labelled <= len(heads))
 
 
 def _turns(layout: Layout, lines: Sequence[str]) -> Iterator[Turn]:
@@ -101,12 +112,12 @@ def _turns(layout: Layout, lines: Sequence[str]) -> Iterator[Turn]:
         if head := _compiled(layout.head).fullmatch(line):
             parts = head.groupdict()
             messages.append((head["speaker"], parts.get("time") or time, said := [parts.get("text") or ""]))
-        elif end := _compiled(layout.ends).fullmatch(line):
-            said, time = [], end.groupdict().get("when")
+        elif skipped := _compiled(layout.skip).fullmatch(line):
+            said, time = [] if skipped.groupdict().get("rest") else said, skipped.groupdict().get("when")
         else:
             said.append(line)
     for speaker, time, said in messages:
         first, *rest = [line.strip() for line in said if line.strip()] or [""]
-        kept = rest if _compiled(layout.notice).fullmatch(first) else [first, *rest]
-        if text := fold_spaces(_EDITED.sub("", " ".join(kept))):
+        is_notice = len(first) < _LONGEST_NOTICE and _compiled(layout.notice).fullmatch(first)
+        if text := fold_spaces(_EDITED.sub("", " ".join(rest if is_notice else [first, *rest]))):
             yield Turn(fold_spaces(speaker.removeprefix("~")), text, time)

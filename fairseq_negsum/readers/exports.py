@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from fairseq_negsum.readers import slack
-from fairseq_negsum.readers.fields import DIALOGUE_FIELDS, SPEAKER_FIELDS, Fields
+from fairseq_negsum.readers.fields import ARTICLE_FIELDS, DIALOGUE_FIELDS, SPEAKER_FIELDS, Fields
 from fairseq_negsum.readers.markup import html_lines
 from fairseq_negsum.readers.row import ID_FIELDS, Row
 
@@ -43,7 +43,9 @@ EXPORTS = (
     Export("a recognizer", "results results.channels", "alternatives", "channelTag", "alternatives.0.transcript"),
     Export("Azure Speech", "recognizedphrases", "nBest", "speaker", "nBest.0.display", "offsetMilliseconds", True),
 )  # fmt: skip
-_META_NOTICE = re.compile(r"Liked a message|.{0,60} ?[Rr]eacted .{1,12} to your message ?|.{1,60} sent an attachment\.")
+_META_NOTICE = re.compile(
+    r"Liked a message|.{0,60} ?[Rr]eacted \W{1,12} to your message ?|.{1,60} sent an attachment\."
+)
 
 
 def exported(rows: Iterable[Row], fields: Fields) -> Iterator[Row]:
@@ -69,6 +71,8 @@ def _by_column(row: Row, fields: Fields) -> list[dict[str, object]]:
 
 def _with_messages(row: Row) -> Row:
     found = dict(row.fields)
+    if slack.is_message(_object(_at(found, "messages.0"))):
+        return slack.day_row(row.place.rpartition(", ")[0], _at(found, "messages"), {})
     kept = {key: value for key, value in found.items() if key not in (*DIALOGUE_FIELDS, *SPEAKER_FIELDS)}
     texts, speakers = _at(found, "utt utterances dialogue text"), _at(found, "speaker speakers")
     are_parallel = isinstance(texts, list) and isinstance(speakers, list) and len(texts) == len(speakers)
@@ -82,7 +86,9 @@ def _with_messages(row: Row) -> Row:
             if export.messages == "results.items":
                 messages = _of_words(messages, _object(_at(found, "results.speaker_labels.segments")).values())
             said = [message for message in messages if message["text"].strip()]
-            return replace(row, fields=kept | {"messages": said}, format=export.name, origin=None)
+            whole = _at(found, " ".join(("text", *ARTICLE_FIELDS)))  # Then the list may only mark places in that.
+            if not isinstance(whole, str) or 2 * sum(len(message["text"]) for message in said) >= len(whole):
+                return replace(row, fields=kept | {"messages": said}, format=export.name, origin=None)
     return row
 
 

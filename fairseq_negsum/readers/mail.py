@@ -2,9 +2,11 @@
 
 import email
 import email.policy
+import encodings
 import re
 from collections.abc import Iterator
 from email.message import EmailMessage
+from itertools import dropwhile
 from typing import Any
 
 from fairseq_negsum.readers.markup import html_lines
@@ -12,48 +14,37 @@ from fairseq_negsum.readers.row import Row
 from fairseq_negsum.readers.sources import reading
 from fairseq_negsum.text.words import WORD
 
-START = re.compile(rb"(?:From \S+ .*\n)?(?=(?:[\w-]+:.*\n|[ \t].*\n)*?From: )(?:[\w-]+:.*\n|[ \t].*\n)*?Subject:")
+START = re.compile(rb"(?:From \S+ .*\n)?(?=(?:[\w-]+:.*\n|[ \t].*\n)*?From: .*@)(?:[\w-]+:.*\n|[ \t].*\n)*?Subject:")
 _SEPARATOR = re.compile(rb"^From \S+ +\w{3} \w{3} .*\n", re.MULTILINE)
 _HISTORY = re.compile(
     r"^(?:On (?P<time>.{6,60}?\d:\d\d(?::\d\d)?(?:\s?[AP]M)?(?: [+-]\d{4})?|.{6,40}\d{4}),?\s"
-    r"(?P<who>[^\n]{0,120}(?:\n[^\n]{0,80})??)\swrote:"
-    r"|(?:[-_]{3,}.*\n+)?\*?From:\*? (?P<sender>.+)\n\*?(?:Sent|Date):\*? (?P<sent>.+)"
-    r"(?:\n\*?(?:To|Cc|Subject|Importance):.*)*)[ \t]*$",
+    r"(?P<who>[^\n]{0,120}(?:\n[^\n]{0,80})??)\swrote:|(?:[-_]{3}.*+\n++)?\*?From:\*? (?P<sender>.+)(?:\nSubject:.*)?"
+    r"\n\*?(?:Sent|Date):\*? (?P<sent>.+)(?:\n\*?(?:To|Cc|Subject|Importance):.*)*)[ \t]*$",
     re.MULTILINE,
 )
 _SIGNATURE = re.compile(
-    r"^(?:-- ?$|Sent from my .{1,30}$|Get Outlook for |This e-?mail .{0,60}confidential)", re.MULTILINE
+    r"(?m)^(?:-- ?$|Sent from my .{1,30}$|Get Outlook for |This e-?mail .{0,99}intended (?:only|sol))"
 )
-_FAREWELL = re.compile(
-    r"\n(?:(?:(?:best|kind|warm|many) )?(?:regards|wishes)|best|cheers|sincerely|thanks,|thank you,),?"
-    r"(?:\n+[^\n]{0,60}(?<![.?!])){0,8}\Z",
-    re.IGNORECASE,
-)
+_FAREWELL = re.compile(r"(?i:(?:best |kind |warm )?(?:regards|wishes)|best|cheers|sincerely|thanks|thank you),?")
+_QUOTED = re.compile(r"(?m)^>.*\n?")
 
 
 def mail_rows(content: bytes, name: str, stem: str) -> Iterator[Row]:
     """A mailbox has a row for each thread."""
-    threads: dict[str, list[Any]] = {}
-    thread_of: dict[str, str] = {}
+    threads, thread_of = dict[str, list[Any]](), dict[str, str]()
     with reading(name, "e-mail"):
         parts = filter(bytes.strip, _SEPARATOR.split(content.replace(b"\r\n", b"\n")))
         mails = [email.message_from_bytes(part, policy=email.policy.default) for part in parts]
-        dates = [getattr(mail["date"], "datetime", None) for mail in mails]
-        for number in sorted(range(len(mails)), key=lambda n: date.timestamp() if (date := dates[n]) else 0):
-            mail, subject = mails[number], str(mails[number]["subject"] or "")
-            topic = re.sub(r"(?i)^(?:\s*(?:re|aw|fwd?):)+\s*", "", subject)
-            earlier = re.findall("<[^<>]+>", f"{mail['references']} {mail['in-reply-to']}") or [topic] * (
-                topic != subject
-            )
-            own = str(mail["message-id"] or number).strip()
+        dates = {id(mail): getattr(mail["date"], "datetime", None) for mail in mails}
+        for mail in sorted(mails, key=lambda own: date.timestamp() if (date := dates[id(own)]) else 0):
+            topic, is_reply = re.subn(r"(?i)^(?:\s*(?:re|aw|fwd?):)+\s*", "", str(mail["subject"] or ""))
+            earlier = re.findall("<[^<>]+>", f"{mail['references']} {mail['in-reply-to']}") or [topic] * is_reply
+            own = str(mail["message-id"] or id(mail)).strip()
             root = next((thread_of[key] for key in earlier if key in thread_of), next(iter(earlier), own))
             thread_of[own] = thread_of[topic] = root
             threads.setdefault(root, []).append(mail)
-        rows = [
-            _row(own, f"{name}, thread {n}", stem if len(threads) == 1 else f"{stem}-{n}")
-            for n, own in enumerate(threads.values(), 1)
-        ]
-    yield from rows
+        for n, thread in enumerate(threads.values(), 1):
+            yield _row(thread, f"{name}, thread {n}", stem if len(threads) == 1 else f"{stem}-{n}")
 
 
 def _row(mails: list[EmailMessage], place: str, id_: str) -> Row:
@@ -63,18 +54,40 @@ def _row(mails: list[EmailMessage], place: str, id_: str) -> Row:
         for message in (*quoted, own):
             words = tuple(WORD.findall(str(message["text"]).lower()))
             # A message of its own counts though it repeats another, and a quotation of one does not.
-            messages.setdefault(
-                (*words, str(len(messages))) if message is own and words in messages else words, message
-            )
+            key = (*words, str(len(messages))) if message is own and words in messages else words
+            messages.setdefault(key, message)
     return Row(place, {"id": id_, "messages": [own for own in messages.values() if own["text"]]}, format="e-mail")
 
 
 def _body(mail: EmailMessage) -> str:
-    if (part := mail.get_body(("plain", "html"))) is None:
-        return ""
-    content: Any = part.get_payload(decode=True)
-    text = content.decode(part.get_content_charset("utf-8"), "replace").replace("\r\n", "\n")
-    return html_lines(text) if part.get_content_subtype() == "html" else str(text)
+    """A picture may part it. Where there is none, the subject is the message."""
+    texts, kind = [], (mail.get_body(("plain", "html")) or mail).get_content_type()
+    for part in (own for own in mail.walk() if own.get_content_type() == kind and not own.is_attachment()):
+        content: Any = part.get_payload(decode=True) if kind.startswith("text/") else b""
+        try:
+            texts.append(content.decode())
+        except UnicodeError:  # Only now does its charset count, since a pasted mail is no longer in that.
+            known = encodings.search_function(part.get_content_charset("").replace("windows-", "cp"))
+            texts.append(content.decode(known.name if known else "cp1252", "replace"))
+    text = "\n".join(texts).replace("\r\n", "\n")
+    if kind == "text/html":
+        above, opening, below = text.partition("<blockquote")
+        quoted, _, below = (opening + below).rpartition("</blockquote>")
+        text = html_lines(above) + html_lines(quoted).replace("\n", "\n> ") + "\n" + html_lines(below)
+    above, _, forwarded = text.partition("Begin forwarded message:")
+    return (above + re.sub(r"(?m)^> ?", "", forwarded)).strip() or str(mail["subject"] or "")
+
+
+def _unsigned(text: str, speaker: str) -> str:
+    """A farewell starts a signature where the sender's name, or nothing, follows it. A postscript stays."""
+    lines = list(filter(None, map(str.strip, _SIGNATURE.split(_QUOTED.sub("", text))[0].split("\n"))))
+    names = set(WORD.findall(speaker.lower()))
+    for n in range(max(len(lines) - 10, 1), len(lines)):
+        signed = lines[n + bool(_FAREWELL.fullmatch(lines[n])) :]
+        is_name = not signed or set(WORD.findall(signed[0].lower()) or [""]) <= names
+        if is_name and (len(signed) < 2 or _FAREWELL.fullmatch(lines[n])):
+            return "\n".join([*lines[:n], *dropwhile(lambda line: not re.match(r"P\.?S\b", line), signed)])
+    return "\n".join(lines)
 
 
 def _messages(body: str, sender: str, time: str | None) -> list[dict[str, str | None]]:
@@ -84,13 +97,10 @@ def _messages(body: str, sender: str, time: str | None) -> list[dict[str, str | 
         history = _HISTORY.search(body) if len(messages) < 200 else None
         own, older = (body[: history.start()], body[history.end() :]) if history else (body, "")
         if older.lstrip().startswith(">"):
-            own += re.sub(r"(?m)^>.*\n?", "", older)
+            own += _QUOTED.sub("", older)
             older = "\n".join(re.findall(r"(?m)^> ?(.*)", older))
         speaker = re.sub(r"[<\[].*|[\"*]", "", " ".join(sender.split())).strip(" ,") or sender.strip("<> \n")
-        own = _FAREWELL.sub("", _SIGNATURE.split(re.sub(r"(?m)^>.*\n?", "", own))[0].strip())
-        above, _, last = own.rpartition("\n")
-        is_signed = above and set(WORD.findall(last) or [""]) <= set(WORD.findall(speaker))
-        messages.append({"speaker": speaker, "text": (above if is_signed else own).strip(), "time": time})
+        messages.append({"speaker": speaker, "text": _unsigned(own, speaker), "time": time})
         if history is None:
             return messages[::-1]
         body, sender, time = older, history["who"] or history["sender"] or "", history["time"] or history["sent"]

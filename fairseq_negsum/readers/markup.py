@@ -12,10 +12,9 @@ from fairseq_negsum.readers.sources import Source, check_zip, reading
 from fairseq_negsum.text.turns import fold_spaces
 
 _NOT_PROSE = (
-    "//nav | //aside | //footer | //body//*[@hidden] | //figcaption | //sup[contains(@class, 'ref')] | //sup[a]"
-    " | //*[contains(@class, 'references') or contains(@class, 'mw-editsection')]"
+    "//nav | //aside | //footer | //body//*[@hidden] | //figcaption | //sup[@class='reference'] | //sup[a]"
+    " | //ol[@class='references'] | //span[@class='mw-editsection']"
 )
-_TELEGRAM_NAME = "string((preceding::div[@class='from_name'][../@class='body'][1]))"
 _INLINE = ("b", "i", "em", "strong", "u", "mark")
 _BREAK = re.compile(r"<(?:br|/?(?:p|div|li|tr|h[1-6]|blockquote))\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(
@@ -49,10 +48,14 @@ def page_text(html: str, name: str) -> str:
         page = lxml.html.document_fromstring(html.encode(), parser)
         if fatal := parser.error_log.filter_from_fatals():  # It gave up, and the rest would be lost.
             raise ValueError(f"line {fatal[0].line}: {fatal[0].message}")
-        if texts := page.xpath("//div[@class='history']/div/div[@class='body']/div[@class='text']"):
-            return "\n".join(
-                fold_spaces(f"{own.xpath(_TELEGRAM_NAME).strip()}: {' '.join(own.itertext())}") for own in texts
-            )
+        speaker, lines = "", []
+        for own in page.xpath(
+            "//div[@class='history']/div/div[@class='body']/div[@class='text' or @class='from_name']"
+        ):
+            speaker = own.text_content().strip() if own.get("class") == "from_name" else speaker
+            lines += [fold_spaces(f"{speaker}: {' '.join(own.itertext())}")] * (own.get("class") == "text")
+        if lines:
+            return "\n".join(lines)
         for element in page.xpath(_NOT_PROSE):
             element.drop_tree()
         lxml.etree.strip_tags(page, *_INLINE)

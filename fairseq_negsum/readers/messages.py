@@ -1,18 +1,13 @@
 """Groups a table with one row for each message by conversation."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.readers.fields import (
-    AUTHOR_FIELDS,
-    DIALOGUE_FIELDS,
-    SAID_FIELDS,
-    SPEAKER_FIELDS,
-    Fields,
-)
+from fairseq_negsum.readers.fields import AUTHOR_FIELDS, DIALOGUE_FIELDS, SAID_FIELDS, SPEAKER_FIELDS, Fields
 from fairseq_negsum.readers.row import CONVERSATION_FIELDS, Row, field_names
 from fairseq_negsum.text.chat_lines import chat_turns
 from fairseq_negsum.text.records import guess_kind
@@ -21,21 +16,10 @@ logger = logging.getLogger(__name__)
 
 CONVERSATION = "conversation of"
 """The field that a message gets for its conversation's id. No file's field has a blank in its name."""
-_NOT_CONVERSATIONS = (
-    "speaker",
-    "sender",
-    "user",
-    "author",
-    "agent",
-    "customer",
-    "message",
-    "utterance",
-    "turn",
-    "parent",
-    "reply",
-    "in_reply",
-    "comment",
+_NOT_CONVERSATIONS = re.compile(
+    "speaker|sender|user|author|agent|customer|message|utterance|turn|parent|.*reply|comment"
 )
+_CONVERSATIONS = (*CONVERSATION_FIELDS, *DIALOGUE_FIELDS[:4], "ticket", "case", "thread", "call")
 _SEGMENT = {"start", "end", "duration", "dur", "text", "id", "speaker", "seek", "tokens", "words", "confidence"}
 
 
@@ -68,12 +52,14 @@ def _said_field(row: Row, fields: Fields, texts: Sequence[str]) -> str | None:
         return None
     surely = row.find((*CONVERSATION_FIELDS, "reactions")) or said in ("utterance", "message", "comment")
     speakers = field_names(fields.speaker, (*SPEAKER_FIELDS, *(AUTHOR_FIELDS if surely else ("name",))))
-    return said if row.find(speakers) or _is_segment(row) else None
+    is_comment = row.find(["ticket_id"]) and row.find(["created_at"]) and said in SAID_FIELDS
+    return said if row.find(speakers) or is_comment or _is_segment(row) else None
 
 
 def _is_segment(row: Row) -> bool:
     """Of a recording: a text with its start and its end, and little else."""
-    return bool(row.find(["start"]) and row.find(["end", "duration", "dur"])) and (
+    is_timed = re.fullmatch(r"(?!(?:19|20)\d\d$)[\d:]+(?:[.,]\d+)?", str(row.fields.get("start")))
+    return bool(is_timed and row.find(["end", "duration", "dur"])) and (
         row.fields.keys() <= {*_SEGMENT, *CONVERSATION_FIELDS} or "avg_logprob" in row.fields
     )
 
@@ -82,13 +68,10 @@ def _conversations(file: str, rows: Sequence[Row], fields: Fields, texts: Sequen
     first, summaries = rows[0], fields.summaries
     said = _said_field(first, fields, texts)
     ids = _conversation_ids(rows, fields, said)
-    if (
-        ids
-        and len(set(ids)) == len(ids)
-        and not fields.speaker
-        and any(_is_chat(str(row.fields.get(said or ""))) for row in rows[:20])
-    ):
-        return ([row] for row in rows)  # Each holds a whole conversation, and names who opened it.
+    if ids and len(set(ids)) == len(ids) and not (fields.speaker or _is_segment(first)):
+        has_speaker = first.find((*SPEAKER_FIELDS, *AUTHOR_FIELDS[: None if all(ids) else 2]))
+        if not has_speaker or any(_is_chat(str(row.fields.get(said or ""))) for row in rows[:20]):
+            return ([row] for row in rows)  # Each is a whole ticket, and may name who opened it.
     if ids is None and not _is_segment(first) and not first.find(["reactions"]):
         # With a summary each, or with no clear speaker, they are documents that happen to name their author.
         is_clear = fields.speaker or (first.find(SPEAKER_FIELDS) and (fields.text or said in SAID_FIELDS))
@@ -112,14 +95,8 @@ def _conversations(file: str, rows: Sequence[Row], fields: Fields, texts: Sequen
 def _conversation_ids(rows: Sequence[Row], fields: Fields, said: str | None) -> list[str | None] | None:
     """From a column that is named for conversations, or else from any column of ids that repeats."""
     first = rows[0]
-    named = [
-        name
-        for name in field_names(
-            fields.id, (*CONVERSATION_FIELDS, *DIALOGUE_FIELDS[:4], "ticket", "case", "thread", "call")
-        )
-        if name != said
-    ]
-    others = [name for name in first.fields if name.endswith("_id") and not name.startswith(_NOT_CONVERSATIONS)]
+    named = [name for name in field_names(fields.id, _CONVERSATIONS) if name != said]
+    others = [name for name in first.fields if name.endswith("_id") and not _NOT_CONVERSATIONS.match(name)]
     for name in named if fields.id else (*named, "id", *others):
         ids = [row.id([name]) for row in rows] if name in first.fields else []
         if name not in named and ids[:2] in (["0", "1"], ["1", "2"]) and all(a != b for a, b in pairwise(ids)):

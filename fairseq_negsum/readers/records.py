@@ -25,12 +25,12 @@ from fairseq_negsum.readers.fields import (
 )
 from fairseq_negsum.readers.findings import Findings
 from fairseq_negsum.readers.messages import CONVERSATION, group_messages
-from fairseq_negsum.readers.pages import without_page_marks
 from fairseq_negsum.readers.references import summary_texts
 from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names, unserialized
 from fairseq_negsum.readers.rows import read_rows
 from fairseq_negsum.readers.sources import display_name
 from fairseq_negsum.text.chat_lines import chat_turns, text_lines
+from fairseq_negsum.text.page_marks import without_page_marks
 from fairseq_negsum.text.records import Failure, Kind, Record, guess_kind
 from fairseq_negsum.text.turns import Dialogue, Turn, fold_spaces, in_sentences, parse_turn, source_text
 
@@ -112,19 +112,19 @@ def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequ
         turns = _said(_turn(message, fields, texts) for message in rows)
     elif isinstance(value, list) and not all(isinstance(item, str) for item in value):
         turns = _said(_listed_turn(row, name, number, item, fields) for number, item in enumerate(value, 1))
-        if any(turn.speaker == "assistant" for turn in turns):  # Instructions to an assistant were not said to anyone.
+        if any(turn.speaker in ("assistant", "gpt") for turn in turns):  # Its instructions were not said to anyone.
             turns = tuple(turn for turn in turns if turn.speaker not in ("system", "developer") and turn.text)
     elif isinstance(value, list) and (kind or guess_kind("\n".join(row.texts(name)))) == "dialogue":
         turns = _said(map(parse_turn, row.texts(name)))
     else:
         text = written = "\n".join(row.texts(name))
-        lines = text_lines(text.replace(fields.turn_separator, "\n") if fields.turn_separator else text)
-        if fields.kind != "article" and (captions := caption_turns("\n".join(lines))) is not None:
+        lines = "\n".join(text_lines(text.replace(fields.turn_separator, "\n") if fields.turn_separator else text))
+        if fields.kind != "article" and (captions := caption_turns(lines, row.place)) is not None:
             format_, turns = "captions", captions
         elif fields.kind != "article" and name not in ARTICLE_FIELDS and (log := log_turns(lines)):
             format_, turns = log
         elif fields.turn_separator:
-            turns = chat_turns("\n".join(lines))
+            turns = chat_turns(lines)
         elif row.is_bare and (text := without_page_marks(text)) != written:
             row = replace(row, is_converted=True)
     if turns is not None:
@@ -138,15 +138,10 @@ def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequ
 def _text_field(row: Row, names: Sequence[str]) -> str:
     """One that is empty or holds a file's name gives way to another."""
     first = row.require(names, "--text-field")
+    if first == "comment" and "description" in row.fields.keys() & names:  # A ticket's own text.
+        return "description"
     values = ((name, row.fields.get(name)) for name in names if name == first or name not in ("source", "description"))
-    return next(
-        (
-            name
-            for name, value in values
-            if value is not None and not (isinstance(value, str) and _FILE.fullmatch(value))
-        ),
-        first,
-    )
+    return next((name for name, value in values if value is not None and not _FILE.fullmatch(str(value)[:999])), first)
 
 
 def _characters(value: object) -> int:
@@ -184,6 +179,8 @@ def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields)
         return parse_turn(row.checked(item))
     message = Row.of(f"{row.place}, turn {number}", item.items() if isinstance(item, dict) else ())
     if message.find((*SAID_FIELDS, "value")) is None:
+        if "tool_calls" in message.fields:
+            return Turn("", "")
         raise NegsumError(
             f"{row.place}: turn {number} of {name!r} is neither text nor an object with 'speaker' and 'text'"
         )

@@ -13,7 +13,6 @@ from fairseq_negsum.readers.json_rows import JSON_START, json_rows
 from fairseq_negsum.readers.row import Row
 from fairseq_negsum.readers.sources import Source, open_source
 from fairseq_negsum.readers.text import decode, lines_of, whole_record
-from fairseq_negsum.text.chat_lines import text_lines
 
 _REFUSED = (
     ".pdf .doc .rtf .odt .pages .epub .xls .ods .numbers .ppt .pptx .msg .xml .tex "
@@ -106,7 +105,7 @@ def _rows(source: Source, path: str, expected: Sequence[str], encoding: str | No
         return "HTML", [_whole_file(source, markup.page_text(text, name), is_converted=True)]
     if suffix in (".md", ".markdown"):
         limits.check_text(len(text), name)
-        is_log = log_turns(text_lines(text)) is not None  # Markdown would join its lines.
+        is_log = log_turns(text) is not None  # Markdown would join its lines.
         return "Markdown", [_whole_file(source, text if is_log else markup.markdown_text(text), is_converted=True)]
     if suffix == ".story":
         article, *highlights = _HIGHLIGHT.split(text)

@@ -18,7 +18,7 @@ _LINK = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
 
 
 def is_message(fields: Mapping[str, object]) -> bool:
-    return fields.get("type") == "message" and "ts" in fields
+    return fields.get("type") == "message" and re.fullmatch(r"\d{1,10}(?:\.\d+)?", str(fields.get("ts"))) is not None
 
 
 def export_rows(path: Path) -> Iterator[Row]:
@@ -37,28 +37,24 @@ def export_rows(path: Path) -> Iterator[Row]:
     for day in sorted((day for day in days if _DAY.fullmatch(day.name)), key=str):
         with reading(str(day), "JSON"):
             messages = json.loads(day.read_bytes())
-        if (row := day_row(str(day), messages, names, f"{day.parent.name}/")).fields["messages"]:
+        if (row := day_row(str(day), messages, names, f"{day.parent.name}/")).problem or row.fields["messages"]:
             yield row
 
 
 def day_row(place: str, messages: Sequence[Any], users: Mapping[str, str], channel: str = "") -> Row:
-    with reading(place, "Slack's messages"):
-        names = {own.get("user"): _name(own["user_profile"]) for own in messages if own.get("user_profile")} | dict(
-            users
-        )
-
-        def shown(link: re.Match[str]) -> str:
-            return names.get(link[2]) or link[3] or link[2]
-
+    try:
+        names = {own.get("user"): _name(own["user_profile"]) for own in messages if own.get("user_profile")} | {**users}
         turns = [
             {
                 "speaker": names.get(own.get("user")) or own.get("username") or own.get("user"),
-                "text": html.unescape(_LINK.sub(shown, own["text"])),
+                "text": html.unescape(_LINK.sub(lambda link: names.get(link[2]) or link[3] or link[2], own["text"])),
                 "time": f"{datetime.fromtimestamp(float(own['ts']), UTC):%Y-%m-%d %H:%M:%S}",
             }
-            for own in messages
+            for own in sorted(messages, key=lambda own: float(own["ts"]))
             if own.get("subtype") in _SAID and own.get("text")
         ]
+    except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
+        return Row.broken(place, "one of its Slack messages lacks a right 'ts', 'text' or 'user_profile'")
     return Row(place, {"id": channel + Path(place).stem, "messages": turns}, format="Slack")
 
 

@@ -64,7 +64,7 @@ def xlsx_rows(source: Source, expected: Sequence[str]) -> Iterator[Row]:
             for order, sheet in enumerate(book.worksheets):
                 sheet.reset_dimensions()  # Some programs write wrong ones, which would hide rows.
                 for number, row in enumerate(sheet.iter_rows(max_row=_TOP, values_only=True), 1):
-                    if any(cells := [field_name(_cell_text(cell)) for cell in row]):
+                    if any(cells := [field_name(cell_text(cell)) for cell in row]):
                         headers.append((_rank(cells, expected), -order, -number))
             if headers:
                 best, order, number = max(headers)
@@ -107,10 +107,10 @@ def _rank(cells: Sequence[str], expected: Sequence[str]) -> tuple[int, bool]:
 def _sheet_cell(cell: Any, written: Any) -> str:
     if cell.value is None and cell.data_type == "n" and written.data_type == "f":
         return Unreadable(f"the formula in cell {written.coordinate} has no saved value. Open the sheet and save it")
-    return _cell_text(cell.value, cell.number_format)
+    return cell_text(cell.value, cell.number_format)
 
 
-def _cell_text(value: object, number_format: str | None = None) -> str:
+def cell_text(value: object, number_format: str | None = None) -> str:
     """As the sheet shows it, so that an id formatted as 000 keeps its zeros."""
     if isinstance(value, (int, float)) and not isinstance(value, bool) and float(value).is_integer():
         return str(int(value)).zfill(len(number_format or "") if re.fullmatch("0+", number_format or "") else 0)
@@ -119,7 +119,9 @@ def _cell_text(value: object, number_format: str | None = None) -> str:
 
 def _delimited(lines: Iterable[str], name: str, skipped: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(limits.RECORD_CHARACTERS)
-    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    first = next(lines := iter(lines))
+    quoting: Any = csv.QUOTE_NONE if first == "start\tend\ttext\n" else csv.QUOTE_MINIMAL  # Whisper quotes nothing.
+    reader = csv.reader(chain([first], lines), delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)
     line = skipped + 1
     try:
         for cells in reader:

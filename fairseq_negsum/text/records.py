@@ -92,13 +92,15 @@ def guess_kind(text: str) -> Kind:
 
 def is_doubtful(record: Record) -> bool:
     """An article with many labels, as an interview is, or a dialogue of long turns in which nobody answers anybody."""
-    if record.known_kind == "article" or (record.known_kind and not record.format.startswith("WhatsApp")):
+    if record.known_kind and not record.format.endswith(("WhatsApp", "or the like")):
         return False
     speakers = Counter(
         turn.speaker for turn in record.turns if turn.speaker and not _NOT_A_SPEAKER.fullmatch(turn.speaker)
     )
     returning = sum(count > 1 for count in speakers.values())
-    return returning > 1 if record.kind == "article" else returning < 2 and len(record.text) > 300 * speakers.total()
+    return (
+        returning > 1 if record.kind == "article" else returning < 2 and len(record.text) > 300 * speakers.total() > 0
+    )
 
 
 def lead(record: Record, count: int = 3) -> str:

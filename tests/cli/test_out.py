@@ -3,11 +3,14 @@
 import csv
 import io
 import json
+import re
+import zipfile
 
 import openpyxl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from openpyxl.worksheet.table import Table
 
 from fairseq_negsum import Summary
 from tests.support import meetings
@@ -140,3 +143,34 @@ def test_minutes_for_people(negsum, minutes, tmp_path):
     negsum("summarize --model meeting", tmp_path / "<b>.txt", "--out", tmp_path / "minutes.md").ok()
     text = (tmp_path / "minutes.md").read_text()
     assert text.startswith("# \\<b\\>\n\n") and "\n\n## Decisions\n\n- " in text and "turn" in text
+
+
+def test_a_run_that_reads_nothing_or_whose_table_changes_writes_nothing(negsum, echo, tmp_path, monkeypatch):
+    (out := tmp_path / "b.csv").write_text("earlier")
+    assert "No such file" in negsum("summarize", tmp_path / "a.cvs", "--out", out).messages
+    (chats := tmp_path / "a.csv").write_text("dialogue\nAl: one\nAl: two\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            "fairseq_negsum.api.warn_if_foreign", lambda _: chats.write_text("dialogue\nAl: two\n\nAl: one\n")
+        )
+        assert "has changed" in negsum("summarize", chats, "--out", out).error() and out.read_text() == "earlier"
+    negsum("summarize", chats, "--out", out).ok()
+    assert table(out)[1] == ["Al: two", "two", ""] and len(echo) == 2
+
+
+def test_a_workbook_keeps_its_formulas_values_and_its_table_takes_in_the_summaries(negsum, echo, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["dialogue", "sum"], ["Al: one", "=1+1"]):
+        book.active.append(row)
+    book.active.add_table(Table(displayName="chats", ref="A1:B2"))
+    book.save(tmp_path / "new.xlsx")
+    with zipfile.ZipFile(tmp_path / "new.xlsx") as new, zipfile.ZipFile(tmp_path / "a.xlsx", "w") as saved:
+        for name in new.namelist():  # As a spreadsheet saves it.
+            saved.writestr(name, re.sub(rb"<v ?/>|<v></v>", b"<v>2</v>", new.read(name)))
+    negsum("summarize", tmp_path / "a.xlsx", "--out", tmp_path / "b.xlsx").ok()
+    sheet = openpyxl.load_workbook(tmp_path / "b.xlsx", data_only=True).active
+    assert list(sheet.values)[1] == ("Al: one", 2, "one", None)
+    assert (
+        sheet.tables["chats"].column_names == ["dialogue", "sum", "summary", "error"]
+        and sheet.tables["chats"].ref == "A1:D2"
+    )

@@ -94,6 +94,12 @@ def test_what_is_no_prose_is_not_taken_whatever_its_score(junk):
     [
         ("It was built in 1742,|and was enlarged twice. [2] [3]", [0], "It was built in 1742."),
         ("The mill[1] is old (Lee et al., 2005), as we know. [2]", [0], "The mill is old, as we know."),
+        (
+            "NASA — the agency — is safe (below 5 mg) on items[1].",
+            [0],
+            "NASA — the agency — is safe (below 5 mg) on items[1].",
+        ),
+        ("The Associated Press (AP) said [t]he law is void.", [0], "The Associated Press (AP) said [t]he law is void."),
         ("LONDON (CNN) -- The mill burned.", [0], "The mill burned."),
         ("The mill,|which is old,|burned.", [0, 2], "The mill burned."),
         ("Police said|the mill burned.", [1], "The mill burned."),

@@ -194,3 +194,85 @@ def test_an_article_with_odd_lines_stays_an_article_and_whole(odd, separator):
     text = separator.join(part for line in odd for part in (paragraph, line, paragraph))
     record = text_record(text, 0)
     assert (record.kind, record.text) == ("article", text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann: When are you free?\nBob: These:\nMonday (10:30)\nMonday (14:00)\nAnn: Take the first.\nBob: Done",
+        "Annual report\nWe had a good year.\nRevenue  12.50\nCosts  10.25\nRevenue  13.50\nThe board is pleased.",
+        "The disk filled on Monday.\n2024-03-04 09:15 - Alert: disk full\n2024-03-04 09:20 - Alert: down\nWe mended it.",
+        "[10:15] Polls open\nQueues form early.\n[11:00] First results\nThey are close.",
+        "[Interview] The mayor spoke on Monday.",
+        "Annual report" + "\n" * 300 + "The council met.",
+    ],
+    ids=range(6),
+)
+def test_what_only_looks_like_a_log_stays_whole(text):
+    assert text_record(text, 0).text == text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("00:00:00\nAl: Hi and\n00:05:00\nbye.\nbo ray: ok\nAl: fine", ["Al: Hi and bye.", "bo ray: ok", "Al: fine"]),
+        (
+            "ann  0:01\nHi.\n\nBo Ray  0:05\nI think Cy has left the meeting",
+            ["ann: Hi.", "Bo Ray: I think Cy has left the meeting"],
+        ),
+        ("Al Lee\n  10:15 AM\nx\nBo Li\n  10:16 AM\ny", ["Al Lee: x", "Bo Li: y"]),
+        ("[Yesterday 10:17 AM] Al\nx\n[3/12 10:17 AM] Bo\ny", ["Al: x", "Bo: y"]),
+        ("1/2/23, 10:00 - Tom <3: <div class=x>", ["Tom <3: <div class=x>"]),
+        ("[10:01] <al> x\n[10:02] * bo will mend it", ["al: x", "bo: will mend it"]),
+        (
+            "1\n00:00:01,000 --> 00:00:02,000\nTHE YEAR WAS\n1984\n\n2\n00:00:03,000 --> 00:00:04,000\nOR SO\n7",
+            ["THE YEAR WAS 1984", "OR SO 7"],
+        ),
+        ('WEBVTT\n\n1 "Al Lee" (12)\n00:00:01.000 --> 00:00:02.000\nx', ["Al Lee: x"]),
+        ("[0.00s -> 2.00s] One.\n[62.00s -> 64.00s] Two.", ["One.", "Two."]),
+        ("The ﬁrm sold\n2019\n450\nto part-\ntime staﬀ", ["The firm sold", "2019", "450", "to part-time staff"]),
+    ],
+    ids=range(10),
+)
+def test_no_speech_is_lost(text, expected):
+    assert list(map(str, text_record(text, 0).turns)) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("Hi,\nThanks,\nPlease order\n- 40 chairs", ["Al Lee: Hi, Thanks, Please order - 40 chairs"]),
+        ("Come.\nBest\nAl\nAcme Ltd\nPS it is on Friday", ["Al Lee: Come. PS it is on Friday"]),
+        (
+            "FYI\n\nBegin forwarded message:\n\n> From: Bo <b@example.org>\n> Subject: x\n> Date: Monday\n>\n> It is late.",
+            ["Bo: It is late.", "Al Lee: FYI"],
+        ),
+        ("", ["Al Lee: Lunch at noon"]),
+    ],
+    ids=range(4),
+)
+def test_a_mail_keeps_its_body(tmp_path, body, expected):
+    head = "From: Al Lee <a@example.org>\nSubject: Lunch at noon\nContent-Type: text/plain; charset=unknown-8bit\n\n"
+    (tmp_path / "a.eml").write_text(head + body)
+    assert said(tmp_path / "a.eml") == [("a", *expected)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.csv", "Ticket ID,Description,Comment\n7,It is late.,", [("7", "It is late.")]),
+        ("a.csv", "id,start,end,text\n1,2024-01-01,2024-02-01,x\n2,2024-01-01,2024-03-01,y", [("1", "x"), ("2", "y")]),
+        ("a.csv", "Case Number,Name,Content\n7,Al,x\n,Bo,y", [("7", "x"), ("1", "y")]),
+        ("a.json", '{"id": "a", "text": "It is late.", "chunks": [{"start": 0, "end": 2}]}', [("a", "It is late.")]),
+        ("a.tsv", 'start\tend\ttext\n0\t900\t"Go," he said.', [("0", '"Go," he said.')]),
+        (
+            "a.html",
+            '<html class="preferences"><body class="user-preferences"><p>It is late.</p>',
+            [("a", "It is late.")],
+        ),
+    ],
+    ids=range(6),
+)
+def test_the_right_field_is_read(tmp_path, name, content, expected):
+    (tmp_path / name).write_text(content)
+    assert said(tmp_path / name) == expected

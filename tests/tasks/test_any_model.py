@@ -173,3 +173,16 @@ def test_the_least_length_grows_with_the_source_and_asks_little_of_a_short_one(f
     settings = Settings.read(flan, "flan")
     lengths = [settings.search(Options(min_len_factor=2), tokens).min_len for tokens in (10, 100, 400)]
     assert lengths == [4, 21, 40]
+
+
+def test_averaged_adapters_give_the_mean_of_their_merged_weights(data, tmp_path, negsum):
+    from safetensors.torch import load_file
+
+    for seed in "12":
+        tiny.train(data, tmp_path / seed, ARCH, f"--cues none --lora-rank 2 --lr 0.1 --max-update 2 --seed {seed}").ok()
+    for name in ("1", "2", "12"):
+        negsum(
+            "export", *(tmp_path / seed / "checkpoint_last.pt" for seed in name), "--out", tmp_path / f"m{name}"
+        ).ok()
+    first, second, mean = (load_file(tmp_path / f"m{name}/model.safetensors") for name in ("1", "2", "12"))
+    torch.testing.assert_close(mean, {name: (first[name] + second[name]) / 2 for name in first})

@@ -44,7 +44,7 @@ class Progress:
         if isinstance(item, Failure):
             return f"{item.id} {item.error}"
         times = [(turn.time, turn.cues) for turn in item.known_turns or ()]
-        inputs = (self._settings, item.place, item.text, item.summary, item.known_kind, times)
+        inputs = (self._settings, item.text, item.summary, item.known_kind, times)
         return hashlib.sha256(ascii(inputs).encode()).hexdigest()[:32]
 
     def add(self, key: str, result: Result) -> None:

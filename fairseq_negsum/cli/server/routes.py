@@ -143,3 +143,5 @@ def _item(number: int, source: object, kind: Kind | None) -> Record | Failure:
         return messages_record(source, number)
     except NegsumError as error:
         return Failure(str(number), error)
+    except Exception as error:  # Its message might hold the text, and uvicorn would log it.
+        return Failure(str(number), NegsumError(f"text {number} cannot be read ({type(error).__name__})"))

@@ -18,7 +18,7 @@ from fairseq_negsum.plugin.models.hf_stacks import Decoder, Encoder
 from fairseq_negsum.text.vocabulary import Vocabulary
 
 NAME = "hf_seq2seq"
-_ADAPTER = ".lora_"
+ADAPTER = ".lora_"
 
 
 @register_model(NAME, dataclass=HfSeq2SeqConfig)
@@ -97,7 +97,7 @@ class HfSeq2SeqModel(BaseFairseqModel):
 
     def state_dict(self, *args: Any, **kwargs: Any) -> dict[str, Tensor]:
         state: dict[str, Tensor] = super().state_dict(*args, **kwargs)
-        for name in [name for name in state if self._rank and _ADAPTER not in name]:
+        for name in [name for name in state if self._rank and ADAPTER not in name]:
             del state[name]
         return state
 
