@@ -23,7 +23,7 @@ prepare_flags+=("${prompt[@]}")
 ((rank)) || adapting+=(--dropout 0.1 --lr 5e-5)
 ((on_gpu)) || adapting+=(--cpu)
 if [[ ! -f $pretrained/config.json && $pretrained =~ ^(chat|chat-small|ticket)$ ]]; then
-    fast=(--fast)
+    fast=(--fast) prepare_flags+=(--name-speakers)
     # With the lower half of the encoder left alone, a quarter of the time is saved.
     if ((rank && !on_gpu)); then
         [[ $pretrained == chat-small ]] && frozen=6 || frozen=12

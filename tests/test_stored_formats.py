@@ -10,10 +10,12 @@ from fairseq_negsum import Summarizer
 from fairseq_negsum.prepare.annotation_store import restore
 from tests.support import documents
 from tests.support.commands import ROOT, fairseq
-from tests.support.make_fixtures import ARTICLE, CHAT, DIALOGUES
+from tests.support.make_fixtures import ADAPTERS, ARTICLE, CHAT, DIALOGUES
 
 
-@pytest.fixture(params=sorted((ROOT / "tests/fixtures").iterdir()), ids=lambda path: path.name)
+@pytest.fixture(
+    params=[path.parent for path in sorted(ROOT.glob("tests/fixtures/*/dialogues"))], ids=lambda path: path.name
+)
 def stored(request):
     return request.param
 
@@ -48,3 +50,16 @@ def test_the_annotation_store_and_a_studys_key(stored, negsum, tmp_path):
     (tmp_path / "filled.csv").write_text("item,candidate,rank\n1,1,1\n1,2,1\n2,1,2\n2,2,2\n")
     results = negsum("study results --json --key", stored / "study/key.json", tmp_path / "filled.csv").ok()
     assert json.loads(results.output)["mean_ranks"] == {"chats": 1.5, "reference": 1.5}
+
+
+@pytest.mark.parametrize(
+    "checkpoint", sorted(ROOT.glob("tests/fixtures/*/adapted.pt")), ids=lambda path: path.parent.name
+)
+def test_adapters_give_the_same_summary_and_resume(checkpoint, tmp_path, monkeypatch):
+    monkeypatch.chdir(stored := checkpoint.parent)
+    expected = (stored / "adapted.txt").read_text()
+    assert [Summarizer.load(name)(CHAT).summary for name in ("adapted", "adapted.pt")] == [expected] * 2 != [""] * 2
+    shutil.copyfile(checkpoint, tmp_path / "checkpoint_last.pt")
+    flags = (ADAPTERS, "--batch-size 4 --max-update 61 --base-model", stored / "base", "--save-dir", tmp_path)
+    result = fairseq("train", stored / "prompted", *flags).ok()
+    assert [step["num_updates"] for step in result.logs("train_inner")] == [61]

@@ -5,13 +5,16 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import chat, decoding, documents, scoring, training
+from benchmarks.speed import chat, decoding, documents, scoring, serving, training
 from benchmarks.speed.harness import HEADER, Bench
 
 COMPARISONS = {
     "training": training.compare,
     "decoding": decoding.compare,
     "chat": chat.compare,
+    "one-input": serving.compare_start,
+    "server": serving.compare_throughput,
+    "server-memory": serving.compare_memory,
     "check": chat.compare_check,
     "minutes": chat.compare_minutes,
     "rouge": scoring.compare_rouge,

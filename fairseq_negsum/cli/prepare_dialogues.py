@@ -50,6 +50,9 @@ def add_commands(kinds: arguments.Commands) -> None:
     dialogues.add_argument(
         "--prompt", metavar="TEXT", help='such as "summarize: {text}" (default: the pretrained model\'s own, if any)'
     )
+    dialogues.add_argument(
+        "--name-speakers", action="store_true", help="give speakers such as #Person1# a first name, as ready models do"
+    )
     _add_cue_arguments(dialogues, default="noun-drop,salient-drop")
     arguments.add_cue_options(dialogues, "of --hold-out, and of the cues' draws")
     dialogues.add_argument(
@@ -95,8 +98,8 @@ def _cues(args: argparse.Namespace) -> list[Cue]:
 
 
 def _run_dialogues(args: argparse.Namespace) -> None:
-    if Options(prompt=args.prompt).prompt is not None and args.sentencepiece:
-        raise NegsumError("--prompt needs --pretrained")
+    if (Options(prompt=args.prompt).prompt is not None or args.name_speakers) and args.sentencepiece:
+        raise NegsumError("--prompt and --name-speakers need --pretrained")
     cues = _cues(args)
     from fairseq_negsum.prepare.dialogue_corpus import read_splits, without_overlap
     from fairseq_negsum.prepare.dialogues import prepare_dialogues
@@ -115,6 +118,7 @@ def _run_dialogues(args: argparse.Namespace) -> None:
         workers=args.workers,
         keep_both_ends=args.keep_both_ends,
         prompt=args.prompt,
+        name_speakers=args.name_speakers,
     )
     _print_report(manifest, args.out)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.inference.spelling import Spelling
 from fairseq_negsum.prepare.overlap import IN_OTHER_SPLIT, Overlap, hold_out
 from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.records import read_dialogues
@@ -57,3 +58,10 @@ def without_overlap(splits: Mapping[str, Split], keep: bool) -> dict[str, Split]
     kept = [dialogue for number, dialogue in enumerate(train.dialogues) if number not in left_out]
     skipped = {IN_OTHER_SPLIT: [train.dialogues[number].id for number in sorted(left_out)]} if left_out else {}
     return {**splits, "train": Split(kept, train.skipped | skipped)}
+
+
+def with_names(dialogue: Dialogue) -> Dialogue:
+    """A speaker such as `#Person1#` gets the first name that the ready models would read."""
+    spelling = Spelling(dialogue.turns, lambda _: True, name_speakers=True)
+    summary, *others = map(spelling.summary, (dialogue.summary, *dialogue.other_summaries))
+    return Dialogue(dialogue.id, tuple(map(spelling.turn, dialogue.turns)), summary, tuple(others))

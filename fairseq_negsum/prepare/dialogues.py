@@ -13,7 +13,7 @@ from fairseq_negsum.base.staging import staged_folder
 from fairseq_negsum.cues import Cue
 from fairseq_negsum.plugin.data.dialogue_folder import FORMAT_VERSION, KIND, DialogueFolder
 from fairseq_negsum.prepare.convert import gpt2_bpe
-from fairseq_negsum.prepare.dialogue_corpus import Split
+from fairseq_negsum.prepare.dialogue_corpus import Split, with_names
 from fairseq_negsum.prepare.dialogue_splits import SplitWriter
 from fairseq_negsum.prepare.starting_model import write_starting_model
 from fairseq_negsum.readers.records import read_dialogues
@@ -36,6 +36,7 @@ def prepare_dialogues(
     workers: int,
     keep_both_ends: bool = False,
     prompt: str | None = None,
+    name_speakers: bool = False,
 ) -> dict[str, Any]:
     """`model` is a pretrained model's name or folder, or the size of a vocabulary to train.
 
@@ -43,7 +44,7 @@ def prepare_dialogues(
     """
     with staged_folder(out, KIND) as folder:
         if isinstance(model, str):
-            vocabulary, limit, pretrained = write_starting_model(model, prompt, folder)
+            vocabulary, limit, pretrained = write_starting_model(model, prompt, name_speakers, folder)
         else:
             vocabulary, limit, pretrained = (_train_vocabulary(splits["train"], model), _LIMIT_FROM_SCRATCH, None)
         manifest: dict[str, Any] = {
@@ -56,9 +57,10 @@ def prepare_dialogues(
         }
         for name, split in splits.items():
             writer = SplitWriter(folder, name, vocabulary, limit, keep_both_ends)
-            entry = manifest["splits"][name] = writer.write_texts(split.dialogues) | {"skipped": split.skipped}
+            dialogues = list(map(with_names, split.dialogues)) if name_speakers else split.dialogues
+            entry = manifest["splits"][name] = writer.write_texts(dialogues) | {"skipped": split.skipped}
             for cue in cues:
-                writer.add_negatives(entry, split.dialogues, cue, workers)
+                writer.add_negatives(entry, dialogues, cue, workers)
         write_manifest(folder, KIND, FORMAT_VERSION, manifest)
     return manifest
 

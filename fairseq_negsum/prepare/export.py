@@ -74,9 +74,7 @@ def export(request: Request, out: Path) -> None:
                 "as it is. Choose a new or empty folder"
             )
         (folder / "README.md").write_text(card.text(state, len(request.checkpoints), request.notes), encoding="utf-8")
-        write_manifest(
-            folder, MODEL_KIND, FORMAT_VERSION, {"model": card.kind} | ({"ready": card.ready} if card.ready else {})
-        )
+        write_manifest(folder, MODEL_KIND, FORMAT_VERSION, {"model": card.kind} | card.manifest)
 
 
 def _write_bart(state: dict[str, Any], folder: Path, request: Request) -> Card:
@@ -106,7 +104,14 @@ def _write_wrapped(state: dict[str, Any], folder: Path, request: Request) -> Car
     _write_seq2seq(partial(write_unwrapped, model.merged(), base, vocabulary), folder, request, decoding)
     facts = {"started from": public_name(base.name), **({"lora_rank": rank} if rank else {})}
     about = f"An encoder-decoder {_ABOUT}" + " There, put each dialogue into the prompt below." * ("prompt" in decoding)
-    return Card("encoder-decoder", about, decoding, "library_name: transformers\n", facts, ready=base.ready)
+    return Card(
+        "encoder-decoder",
+        about,
+        decoding,
+        "library_name: transformers\n",
+        facts,
+        {"ready": base.ready, "names_speakers": base.names_speakers},
+    )
 
 
 def _decoding(state: dict[str, Any], request: Request, repeats: int) -> dict[str, Any]:

@@ -29,8 +29,8 @@ class Card:
     decoding: dict[str, Any]
     header: str = ""
     facts: dict[str, Any] = field(default_factory=dict)
-    ready: str | None = None
-    """The ready model that it was trained from."""
+    manifest: dict[str, Any] = field(default_factory=dict)
+    """What the folder's manifest is to say beside the kind."""
 
     def text(self, state: dict[str, Any], averaged: int, notes: str) -> str:
         facts = dict(self.facts)

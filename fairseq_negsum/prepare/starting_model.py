@@ -21,16 +21,16 @@ Start = tuple[Vocabulary, int, dict[str, Any]]
 """With the limit on a source's tokens, and the manifest's description."""
 
 
-def write_starting_model(name: str, prompt: str | None, folder: Path) -> Start:
+def write_starting_model(name: str, prompt: str | None, names_speakers: bool, folder: Path) -> Start:
     """Any Hugging Face model serves `hf_seq2seq`. A BART with no prompt also becomes a checkpoint of fairseq's own."""
     logger.info("Fetching %s", name)
     if (checkpoint := find_checkpoint(name)) is not None:
-        if prompt is not None:
-            raise NegsumError(f"--prompt needs a Hugging Face model, and {name} is fairseq's")
+        if prompt is not None or names_speakers:
+            raise NegsumError(f"--prompt and --name-speakers need a Hugging Face model, and {name} is fairseq's")
         return _write_bart(read_fairseq_bart(checkpoint), folder)
     wrapped, start = Wrapped(name), None
     prompt, rows = prompt or wrapped.settings.options.prompt, list[int | None]()
-    if wrapped.settings.architecture == "bart" and prompt is None:
+    if wrapped.settings.architecture == "bart" and prompt is None and not names_speakers:
         try:
             bart, own_rows = read_huggingface_bart(name, wrapped.network, wrapped.tokenizer)
             start, rows = _write_bart(bart, folder), list(own_rows)
@@ -40,7 +40,7 @@ def write_starting_model(name: str, prompt: str | None, folder: Path) -> Start:
         vocabulary = wrapped.vocabulary(prompt or TEXT)
         description = {"name": name, "arch": hf_seq2seq.NAME, "prompt": vocabulary.prompt}
         start, rows = (vocabulary, wrapped.settings.source_positions, description), vocabulary.rows
-    (folder / base_model.FILE).write_text(wrapped.base_model(rows).to_json(), encoding="utf-8")
+    (folder / base_model.FILE).write_text(wrapped.base_model(rows, names_speakers).to_json(), encoding="utf-8")
     return start
 
 

@@ -1,4 +1,7 @@
-"""Writes a tiny example of each stored format: python -m tests.support.make_fixtures tests/fixtures/vN"""
+"""Writes a tiny example of each stored format: python -m tests.support.make_fixtures tests/fixtures/vN
+
+With `adapted` as a second argument, only those of `hf_seq2seq`.
+"""
 
 import json
 import os
@@ -8,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from fairseq_negsum import Summarizer
-from tests.support import documents, tiny
+from tests.support import documents, seq2seq, tiny
 from tests.support.commands import PLUGIN, shell
 
 TRAINING = (
@@ -21,6 +24,7 @@ BART = "--arch bart_base " + " ".join(
 )
 DIALOGUES = f"{tiny.TASK} {tiny.CRITERION} {tiny.OPTIMIZER} {BART} --from-scratch"
 DIALOGUES += " --max-source-positions 64 --max-target-positions 64"
+ADAPTERS = f"{tiny.TASK} {tiny.CRITERION} {tiny.OPTIMIZER} --arch hf_seq2seq --lora-rank 2 --cues speaker-swap"
 CHAT, ARTICLE = "Anna: I will bring the tent.", documents.reports(1, 3)[0]["article"]
 
 
@@ -35,7 +39,7 @@ def main(out):
     shell("negsum prepare dialogues", chats, "--sentencepiece 90 --out dialogues").ok()
     articles = "--train articles.jsonl --valid articles.jsonl --keep-overlap"
     shell("negsum prepare documents", articles, "--encoder encoder --out documents").ok()
-    _name_the_encoder_relatively(Path("documents"))
+    _name_relatively(Path("documents"), "encoder.json")
     expected = {}
     for data, flags, name, text in (
         ("dialogues", DIALOGUES, "bart", CHAT),
@@ -63,13 +67,32 @@ def main(out):
         shutil.move(name, out / name)
 
 
-def _name_the_encoder_relatively(folder):
-    for name in ("encoder.json", "manifest.json"):
+def adapted(out):
+    os.chdir(tempfile.mkdtemp(prefix="fixtures"))
+    Path("fairseq_negsum").symlink_to(PLUGIN)
+    tiny.write_json(Path("chats.json"), tiny.errands(8, 0))
+    seq2seq.save_model(Path("base"), "t5")
+    flags = "--train chats.json --valid chats.json --keep-overlap --cues speaker-swap --pretrained base --out prompted"
+    shell("negsum prepare dialogues", flags).ok()
+    _name_relatively(Path("prompted"), "base_model.json")
+    shell("fairseq-train prompted", ADAPTERS, TRAINING, "--max-update 60 --lr 0.02 --save-dir run").ok()
+    shutil.move("run/checkpoint_last.pt", "adapted.pt")
+    shell("negsum export adapted.pt --out adapted").ok()
+    Path("adapted.txt").write_text(Summarizer.load("adapted")(CHAT).summary)
+    out.mkdir(parents=True, exist_ok=True)
+    for name in ("base", "prompted", "adapted.pt", "adapted", "adapted.txt"):
+        shutil.move(name, out / name)
+
+
+def _name_relatively(folder, file):
+    for name in (file, "manifest.json"):
         (folder / name).write_text((folder / name).read_text().replace(f"{Path.cwd()}/", ""))
     manifest = json.loads((folder / "manifest.json").read_bytes())
-    manifest["files"]["encoder.json"] = (folder / "encoder.json").stat().st_size
+    manifest["files"][file] = (folder / file).stat().st_size
     (folder / "manifest.json").write_text(json.dumps(manifest, indent=1))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    folder = Path(sys.argv[1]).resolve()
+    for write in (main, adapted)[sys.argv[2:] == ["adapted"] :]:
+        write(folder)

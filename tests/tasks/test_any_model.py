@@ -154,19 +154,24 @@ def test_adapters_are_never_set_over_other_weights(splits, flan, tmp_path, negsu
 def test_a_ready_model_passes_on_its_prompt_and_guards_and_names_are_spelled(
     ready_models, tmp_path, negsum, monkeypatch
 ):
-    records = [{"dialogue": f"Łukasz: I bring {n}.\nAnna: ok", "summary": "Łukasz will bring."} for n in range(10)]
+    records = [
+        {"dialogue": f"Łukasz: I bring {n}.\n#Person2#: ok", "summary": "Łukasz tells #Person2#."} for n in range(10)
+    ]
     corpus = ("prepare dialogues --cues none --hold-out 0.1 --train", tiny.write_json(tmp_path / "c.json", records))
     assert "no encoder-decoder" in negsum(*corpus, "--pretrained extract --out", tmp_path / "data").error()
-    assert "What was going on" in negsum(*corpus, "--pretrained chat-small --out", tmp_path / "data").ok().output
+    assert (
+        "What was going on"
+        in negsum(*corpus, "--pretrained chat-small --name-speakers --out", tmp_path / "data").ok().output
+    )
     tiny.train(tmp_path / "data", tmp_path, ARCH, "--cues none --lora-rank 2 --max-update 1").ok()
     from fairseq_negsum.plugin.data.dialogue_folder import DialogueFolder
 
     folder = DialogueFolder(tmp_path / "data")
-    assert folder.vocabulary.decode(folder.targets("train")[0].tolist()) == "Lukasz will bring."
+    assert folder.vocabulary.decode(folder.targets("train")[0].tolist()) == "Lukasz tells Alex."
     summarizer = Summarizer.load(tmp_path / "checkpoint_last.pt")
     sources = seq2seq.script(summarizer._engine.model, monkeypatch, lambda *_: ["Lukasz lost his car."])
-    assert summarizer("Łukasz: hello?\nAnna: hi").summary.startswith("Łukasz says only")
-    assert sources == ["Dialogue: Lukasz: hello? Anna: hi What was going on in that conversation?"]
+    assert summarizer("Łukasz: hello?\n#Person2#: hi").summary.endswith(' #Person2# says only "hi".')
+    assert sources == ["Dialogue: Lukasz: hello? Alex: hi What was going on in that conversation?"]
 
 
 def test_the_least_length_grows_with_the_source_and_asks_little_of_a_short_one(flan):

@@ -33,6 +33,8 @@ class BaseModel:
     """For each id of the fairseq dictionary, the model's. None for a special that it lacks."""
     files: dict[str, str]
     """Its configuration and tokenizer, as transformers saves them."""
+    names_speakers: bool = False
+    """It is trained on dialogues in which speakers without a name were given one."""
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "BaseModel":

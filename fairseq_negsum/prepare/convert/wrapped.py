@@ -42,7 +42,7 @@ class Wrapped:
         frame = Frame(prompt, len(self.network.get_output_embeddings().weight), specials, list(own.forced))
         return PromptedVocabulary(self.tokenizer.backend_tokenizer.to_str(), frame)
 
-    def base_model(self, rows: Sequence[int | None]) -> BaseModel:
+    def base_model(self, rows: Sequence[int | None], names_speakers: bool) -> BaseModel:
         network, own = self.network, self.settings
         tied = network.get_output_embeddings().weight is network.get_decoder().get_input_embeddings().weight
         config = network.config
@@ -57,5 +57,5 @@ class Wrapped:
             files = {path.name: path.read_text(encoding="utf-8") for path in sorted(Path(folder).glob("*.json"))}
         return BaseModel(
             self._name, self._revision, weights_checksum(network), self._ready, own.start, own.source_positions,
-            own.target_positions, tied, list(rows), files,
+            own.target_positions, tied, list(rows), files, names_speakers,
         )  # fmt: skip
