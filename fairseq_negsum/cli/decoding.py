@@ -22,6 +22,7 @@ def add_decoding(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     parser.add_argument("--max-words", type=positive, metavar="N", help="a hard limit, for every model")
     group = parser.add_argument_group("an extractor's decoding")
     group.add_argument("--max-edus", type=positive, metavar="N")
+    group.add_argument("--usual-words", type=positive, metavar="N", help="about how long the summaries are to be")
     group.add_argument("--grammatical", action=switch, help="take along the clauses that a chosen one needs")
     group.add_argument("--trigram-blocking", action=switch, help="skip a clause that repeats three words in a row")
     group = parser.add_argument_group("an encoder-decoder's decoding")

@@ -1,21 +1,24 @@
 """From scores to an extract: which EDUs or sentences are taken."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.extractor.units import Units
-from fairseq_negsum.text.words import WORD, content_stems, count_words
+from fairseq_negsum.extractor.word_chances import chances
+from fairseq_negsum.metrics.rouge import tokenize
+from fairseq_negsum.text.words import WORD, count_words
 
-_REPEATED = 0.3
-"""What a word is worth when the extract has it already."""
-_OUT_OF_PLACE = 0.8
-"""The same for a sentence that points back to one that the extract lacks."""
+Group = frozenset[int]
+_OWN_SCORE = 0.75
+"""What a word is worth for its unit's score, beside its own chance of being in a summary."""
+_ADRIFT = 0.85
+"""What is left of a sentence's worth if it points back to one that the extract lacks."""
 _OVERHEAD = 2
 """Words that each new sentence costs beyond its own, so that a scrap does not win for being short."""
 _STARTS = 4
-_LEAST_SHARE = 0.0
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Selection:
     block_trigrams: bool = True
     grammatical: bool = False
     """Only prose is taken, an EDU comes with those that it needs, and the extract is chosen as a whole."""
+    usual_words: int | None = None
+    """Of a reference. With it, a grammatical extract ends where more would lower its expected ROUGE-1."""
 
     def __post_init__(self) -> None:
         for name, limit in (("units", self.max_units), ("words", self.max_words)):
@@ -37,97 +42,113 @@ class Selection:
 def select(units: Units, scores: Sequence[float], selection: Selection) -> list[int]:
     """If nothing fits, the best unit or group alone."""
     search = _Search(units, scores, selection)
-    ranked = sorted(search.groups, key=lambda group: -search.merit(group, _Extract()))
-    starts = [group for group in ranked if search.fits(group, _Extract())][: _STARTS if selection.grammatical else 1]
+    starts = [group for group in search.ranked if search.fits(group, _Extract())]
     if not starts:
-        return sorted(ranked[0]) if ranked else list(range(min(len(scores), 1)))
-    return sorted(max((search.filled(start, ranked) for start in starts), key=lambda extract: extract.worth).units)
+        return sorted(search.ranked[0]) if search.ranked else list(range(min(len(scores), 1)))
+    # Under a fixed limit, the best start may leave no room for others that are worth more together.
+    extracts = map(search.filled, starts[: _STARTS if selection.grammatical and not selection.usual_words else 1])
+    return sorted(max(extracts, key=lambda extract: extract.worth).units)
 
 
 class _Extract:
     def __init__(self) -> None:
-        self.units, self.sentences, self.stems = set[int](), set[int](), set[str]()
+        self.units, self.sentences, self.uses = set[int](), set[int](), Counter[str]()
         self.phrases = set[tuple[str, ...]]()
-        self.words, self.worth = 0, 0.0
+        self.words, self.hits, self.worth = 0, 0.0, 0.0
 
 
 class _Search:
     def __init__(self, units: Units, scores: Sequence[float], selection: Selection) -> None:
-        self._units, self._scores, self._selection = units, scores, selection
-        texts = units.texts(selection.grammatical)
-        self._lengths, self._stems = list(map(count_words, texts)), list(map(content_stems, texts))
-        self._words = [tuple(WORD.findall(text.lower())) for text in texts]
+        self._units, self._scores, self._selection, whole = units, scores, selection, selection.grammatical
+        texts = units.texts(whole)
+        self._lengths, self._words = list(map(count_words, texts)), [WORD.findall(text.lower()) for text in texts]
         self._most_units = selection.max_units or (len(texts) if selection.max_words else units.usual_count)
         firsts: dict[tuple[str, ...], int] = {}
-        self._first_copy = {n: firsts.setdefault(self._joined(own), n) for n, own in units.members.items()}
-        groups = units.groups() if selection.grammatical else [frozenset([unit]) for unit in range(len(texts))]
-        self.groups = [group for group in groups if any(self._lengths[unit] for unit in group)]
+        self._first_copy = {
+            number: firsts.setdefault(tuple(word for unit in own for word in self._words[unit]), number)
+            for number, own in units.members.items()
+        }
+        groups = [
+            own for own in (units.groups() if whole else (Group([n]) for n in range(len(texts)))) if self._length(own)
+        ]
+        self._stems = [tokenize(text) if whole else [] for text in texts]
+        self._chances = chances(self._stems, scores, units.places(), Group().union(*groups))
+        self._merits = {group: self._merit(group, _Extract()) for group in groups}
+        self.ranked = sorted(groups, key=lambda group: -self._merits[group])
+        self._of_sentence: dict[int, list[int]] = {}
+        for number, group in enumerate(self.ranked):
+            self._of_sentence.setdefault(self._sentence(group), []).append(number)
 
-    def worth(self, group: frozenset[int], extract: _Extract) -> float:
-        """Its new words, each at its unit's score."""
-        worth, first = 0.0, min(group)
-        for unit in group - extract.units:
-            stems = self._stems[unit] if self._selection.grammatical else ()
-            repeated = sum(stem in extract.stems for stem in stems) / max(len(stems), 1)
-            worth += self._scores[unit] * self._lengths[unit] * (1 - (1 - _REPEATED) * repeated)
-        sentence = self._units.sentence[first]
-        is_adrift = sentence and extract.sentences.isdisjoint((sentence - 1, sentence))
-        return worth * (
-            _OUT_OF_PLACE if self._selection.grammatical and is_adrift and self._units.points_back(first) else 1
-        )
-
-    def merit(self, group: frozenset[int], extract: _Extract) -> float:
-        is_new = self._selection.grammatical and self._units.sentence[min(group)] not in extract.sentences
-        return self.worth(group, extract) / max(self._length(group - extract.units) + _OVERHEAD * is_new, 1)
-
-    def fits(self, group: frozenset[int], extract: _Extract) -> bool:
-        new, most = group - extract.units, self._selection.max_words
+    def fits(self, group: Group, extract: _Extract) -> bool:
+        new, sentence, most = group - extract.units, self._sentence(group), self._selection.max_words
         if (
             not new
-            or len(extract.units) + len(new) > self._most_units
+            or len(extract.units | new) > self._most_units
             or (most and extract.words + self._length(new) > most)
         ):
             return False
-        sentence = self._units.sentence[min(group)]
-        copies = (
-            other for other in extract.sentences - {sentence} if self._first_copy[other] == self._first_copy[sentence]
-        )
-        return next(copies, None) is None and extract.phrases.isdisjoint(self._phrases(new))
+        is_copy = any(self._first_copy[other] == self._first_copy[sentence] for other in extract.sentences - {sentence})
+        return not is_copy and extract.phrases.isdisjoint(self._phrases(new))
 
-    def filled(self, start: frozenset[int], ranked: Sequence[frozenset[int]]) -> _Extract:
-        """Greedily. A merit is worked out again only when its group comes to the top."""
-        extract, empty = _Extract(), _Extract()
-        # No merit can rise above its group's best score.
-        heap = [(-max(self._scores[unit] for unit in group), number) for number, group in enumerate(ranked)]
-        heapq.heapify(heap)
-        least = _LEAST_SHARE * self.merit(ranked[0], empty)
-        self._add(start, extract)
-        while heap:
-            group = ranked[number := heapq.heappop(heap)[1]]
-            if not self.fits(group, extract):
-                continue
-            merit = self.merit(group, extract)
-            if heap and merit < -heap[0][0] - 1e-9:
-                heapq.heappush(heap, (-merit, number))
-            elif merit >= least:
-                self._add(group, extract)
+    def filled(self, start: Group) -> _Extract:
+        """Greedily. A merit is worked out again when its group comes to the top, or may have risen."""
+        extract, heap = _Extract(), [(-self._merits[group], number) for number, group in enumerate(self.ranked)]
+        group: Group | None = start
+        while group is not None:
+            self._add(group, extract)
+            for sentence in (self._sentence(group), self._sentence(group) + 1):
+                for number in self._of_sentence.get(sentence, ()):
+                    heapq.heappush(heap, (-self._merit(self.ranked[number], extract), number))
+            group = self._best(heap, extract)
         return extract
 
-    def _add(self, group: frozenset[int], extract: _Extract) -> None:
+    def _best(self, heap: list[tuple[float, int]], extract: _Extract) -> Group | None:
+        while heap:
+            group = self.ranked[number := heapq.heappop(heap)[1]]
+            if not self.fits(group, extract):
+                continue
+            if heap and (merit := self._merit(group, extract)) < -heap[0][0] - 1e-9:
+                heapq.heappush(heap, (-merit, number))
+                continue
+            new, usual = group - extract.units, self._selection.usual_words
+            lowers_f = usual and self._hits(new, extract) * (extract.words + usual) < extract.hits * self._length(new)
+            return None if lowers_f else group
+        return None
+
+    def _hits(self, units: Group, extract: _Extract) -> float:
+        """How many more words a reference is expected to share with the extract."""
+        uses = Counter(stem for unit in units for stem in self._stems[unit])
+        mentions = ((stem, extract.uses[stem] + n) for stem, count in uses.items() for n in range(1, count + 1))
+        return sum(self._chances.get(mention, 0.0) for mention in mentions)
+
+    def _worth(self, group: Group, extract: _Extract) -> float:
+        new, sentence = group - extract.units, self._sentence(group)
+        worth = self._hits(new, extract) + _OWN_SCORE * sum(self._scores[unit] * self._lengths[unit] for unit in new)
+        follows_nothing = (
+            self._selection.grammatical and sentence and extract.sentences.isdisjoint((sentence - 1, sentence))
+        )
+        return worth * (_ADRIFT if follows_nothing and self._units.points_back(min(group)) else 1)
+
+    def _merit(self, group: Group, extract: _Extract) -> float:
+        is_new = self._selection.grammatical and self._sentence(group) not in extract.sentences
+        return self._worth(group, extract) / max(self._length(group - extract.units) + _OVERHEAD * is_new, 1)
+
+    def _add(self, group: Group, extract: _Extract) -> None:
         new = group - extract.units
-        extract.worth += self.worth(group, extract)
+        extract.worth += self._worth(group, extract)
+        extract.hits += self._hits(new, extract)
         extract.words += self._length(new)
         extract.units |= new
-        extract.sentences.add(self._units.sentence[min(group)])
-        extract.stems.update(stem for unit in new for stem in self._stems[unit])
+        extract.sentences.add(self._sentence(group))
+        extract.uses.update(stem for unit in new for stem in self._stems[unit])
         extract.phrases.update(self._phrases(new))
+
+    def _sentence(self, group: Group) -> int:
+        return self._units.sentence[min(group)]
 
     def _length(self, units: Iterable[int]) -> int:
         return sum(self._lengths[unit] for unit in units)
 
-    def _joined(self, units: Iterable[int]) -> tuple[str, ...]:
-        return tuple(word for unit in units for word in self._words[unit])
-
-    def _phrases(self, units: Iterable[int]) -> Iterable[tuple[str, ...]]:
+    def _phrases(self, units: Iterable[int]) -> Iterator[tuple[str, ...]]:
         blocked = (self._words[unit] for unit in units if self._selection.block_trigrams)
-        return (own[start : start + 3] for own in blocked for start in range(len(own) - 2))
+        return (tuple(own[start : start + 3]) for own in blocked for start in range(len(own) - 2))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from fairseq_negsum.base.batching import runs
 from fairseq_negsum.discourse.annotation import Span
@@ -21,6 +21,8 @@ _HANGS_BACK = re.compile(
     r"have|will|would|can|could|said|says)\b"
 )
 _HANGS_ON = re.compile(rf"\W*(?:{_SUBORDINATOR}|according)\b", re.IGNORECASE)
+_CAN_GO = re.compile(r"(?:after|before|when|while|because|following|despite|although|as (?:he|she|it|they|the|part))\b")
+_HEADING_END, _LONGEST_HEADING = re.compile(r"\w[ \t]*\n"), 80
 _POINTS_BACK = re.compile(
     r"\W*(?:it|its|this|that|these|those|they|their|he|his|she|her|but|however|and|so|then|instead|such|both|also|yet|"
     r"thus|therefore|hence|otherwise)\b",
@@ -53,6 +55,15 @@ class Units:
 
     def texts(self, whole: bool) -> list[str]:
         return self._clean_texts if whole else [self.text[start:end] for start, end in self.spans]
+
+    def places(self) -> list[int]:
+        """Each unit's sentence, counted from the start. After a heading, the count starts again at 1."""
+        places, place = {}, 0
+        for number in self.members:
+            start, end = self._span(number)
+            is_heading = end - start < _LONGEST_HEADING and _HEADING_END.match(self.text, end - 1)
+            places[number], place = place, 1 if is_heading else place + 1
+        return [places[number] for number in self.sentence]
 
     def points_back(self, unit: int) -> bool:
         """Would its sentence seem to speak of whatever stands before it in an extract?"""
@@ -118,13 +129,12 @@ class Units:
     def _joined(self) -> Iterator[tuple[int, int]]:
         """Punctuation shows which neighbours cannot be parted."""
         texts = self._clean_texts
-        for unit in range(1, len(texts)):
+        for unit, (before, own) in enumerate(pairwise(texts), 1):
             if self.sentence[unit] == self.sentence[unit - 1]:
-                if _CONJUNCTION.match(texts[unit]):
+                runs_on = before[-1:].isalnum() or before.endswith(":")
+                if _CONJUNCTION.match(own) or (runs_on and _CAN_GO.match(own)):
                     yield unit, unit - 1
-                elif (texts[unit - 1][-1:].isalnum() or texts[unit - 1].endswith(":")) and not _ASIDE.fullmatch(
-                    texts[unit]
-                ):
+                elif runs_on and not _ASIDE.fullmatch(own):
                     yield unit - 1, unit
 
     def _span(self, sentence: int) -> Span:

@@ -14,7 +14,7 @@ from fairseq_negsum.text.records import Record
 if TYPE_CHECKING:
     from fairseq_negsum.inference.abstractive import Abstractive
 
-_ONLY_FOR_EXTRACTS = {"max_edus", "grammatical", "trigram_blocking"}
+_ONLY_FOR_EXTRACTS = {"max_edus", "usual_words", "grammatical", "trigram_blocking"}
 _FOR_ANY_MODEL = {"kind", "check", "max_words"}
 _SURELY_SHORT = 1000  # Characters.
 

@@ -74,7 +74,7 @@ def load(model: str, hardware: Hardware, fast: bool = False) -> "Extractive":
 
 class Extractive:
     name, inputs_at_once = "an extractor", 1
-    options: tuple[str, ...] = ("max_words", "max_edus", "grammatical", "trigram_blocking")
+    options: tuple[str, ...] = ("max_words", "max_edus", "usual_words", "grammatical", "trigram_blocking")
 
     def __init__(self, model: ExtractorModel, device: torch.device) -> None:
         self._model, self._defaults = model, Options(**model.decoding)
@@ -121,16 +121,24 @@ class Extractive:
 
     def choose(self, scored: Scored, options: Options) -> list[int]:
         settings = self._defaults.updated(options)
-        units, words = options.max_edus, options.max_words
-        if units is None and words is None:
+        units, words, usual = options.max_edus, options.max_words, options.usual_words
+        if units is None and words is None and usual is None:
             length = count_words(scored.units.text)
             growth = max(1.0, length / _USUAL_WORDS) ** 0.5
-            if settings.max_words is not None:
-                words = min(round(settings.max_words * growth), max(length // 2, _LEAST_BUDGET))
+            usual = settings.usual_words and round(settings.usual_words * growth)
+            if most := settings.max_words or _most_words(settings):
+                words = min(round(most * growth), max(length // 2, _LEAST_BUDGET))
             if settings.max_edus is not None or words is None:
                 units = round((settings.max_edus or scored.units.usual_count) * growth)
-        selection = Selection(units, words, settings.trigram_blocking is not False, bool(settings.grammatical))
+        elif words is None and usual is not None:
+            words = _most_words(settings)
+        selection = Selection(units, words, settings.trigram_blocking is not False, bool(settings.grammatical), usual)
         return select(scored.units, scored.scores, selection)
+
+
+def _most_words(settings: Options) -> int:
+    """Only a grammatical extract finds its own end."""
+    return round((settings.usual_words or 0) * (1.5 if settings.grammatical else 1))
 
 
 def _cut(summary: Summary, text: str, words: int) -> Summary:

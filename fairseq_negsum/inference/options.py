@@ -12,7 +12,15 @@ LongInputs = Literal["extract", "parts", "truncate"]
 LONG_INPUTS: tuple[LongInputs, ...] = ("extract", "parts", "truncate")
 USUAL_WORDS = 120
 """For a meeting's overview, and for the joined summaries of a long input's parts."""
-_LEAST = {"max_words": 1, "max_edus": 1, "beam": 1, "min_len": 0, "max_len": 2, "no_repeat_ngram_size": 0}
+_LEAST = {
+    "max_words": 1,
+    "max_edus": 1,
+    "usual_words": 1,
+    "beam": 1,
+    "min_len": 0,
+    "max_len": 2,
+    "no_repeat_ngram_size": 0,
+}
 
 
 class OptionArguments(TypedDict, total=False):
@@ -22,6 +30,7 @@ class OptionArguments(TypedDict, total=False):
     check: bool | None
     max_words: int | None
     max_edus: int | None
+    usual_words: int | None
     grammatical: bool | None
     trigram_blocking: bool | None
     prompt: str | None
@@ -42,6 +51,7 @@ class Options:
     check: bool | None = None
     max_words: int | None = None
     max_edus: int | None = None
+    usual_words: int | None = None
     grammatical: bool | None = None
     trigram_blocking: bool | None = None
     prompt: str | None = None

@@ -168,7 +168,7 @@ def _write_extractor(state: dict[str, Any], folder: Path, request: Request) -> C
         about = "A graph attention network that picks the lines of a meeting's minutes, which Flan-T5 then writes up."
         return Card("meeting", about, given, facts=facts)
     decoding: dict[str, Any] = {"grammatical": True, "trigram_blocking": not validation.get("no_trigram_blocking")}
-    if not given.keys() & (lengths := ("max_words", "max_edus")):
+    if not given.keys() & (lengths := ("max_words", "max_edus", "usual_words")):
         decoding |= {name: validation[name] for name in lengths if validation.get(name)}
     model = ExtractorModel(spec, network, decoding | given)
     write_extractor(model, folder, request.with_encoder)
