@@ -32,8 +32,8 @@ paper)
 cpu)
     train+=(
         --freeze-encoder --encoder-window 256 --batch-size 8 --lr 3e-4 --lr-scheduler polynomial_decay
-        --warmup-updates 100 --total-num-update 1460 --max-update 1458 --save-interval-updates 243
-        --validate-interval-updates 243 --validate-after-updates 700 --num-workers 0
+        --warmup-updates 100 --total-num-update 1682 --max-update 1680 --save-interval-updates 280
+        --validate-interval-updates 280 --validate-after-updates 800 --num-workers 0
     )
     encoder=sentence-transformers/all-MiniLM-L6-v2 device=(--cpu) length=(--max-words 55)
     ;;

@@ -1,10 +1,18 @@
-"""Equations 1 to 6 of the graph paper."""
+"""Equations 1 to 6 of the graph paper. In plain torch, since importing torch-geometric takes longer than a summary."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch_geometric.nn import MessagePassing
-from torch_geometric.utils import softmax
+
+
+def softmax(values: Tensor, groups: Tensor, count: int) -> Tensor:
+    """(rows, columns), in float32, over the rows of each of `count` groups."""
+    values, shape = values.float(), (count, values.size(1))
+    largest = values.new_zeros(shape).scatter_reduce(
+        0, groups[:, None].expand_as(values), values.detach(), "amax", include_self=False
+    )
+    raised = (values - largest.index_select(0, groups)).exp()
+    return raised / values.new_zeros(shape).index_add(0, groups, raised).index_select(0, groups)
 
 
 class SpanPooling(nn.Module):
@@ -24,11 +32,11 @@ class SpanPooling(nn.Module):
         """(tokens, width) and (2, members), a token and its node, to (nodes, width)."""
         h, node = states.index_select(0, members[0]), members[1]
         alpha = self.v_2(functional.relu(self.w_1(h)))
-        a = softmax(alpha.float(), node, num_nodes=nodes).to(h.dtype)
+        a = softmax(alpha, node, nodes).to(h.dtype)
         return h.new_zeros(nodes, h.size(1)).index_add(0, node, a * h)
 
 
-class GraphAttention(MessagePassing):
+class GraphAttention(nn.Module):
     """One update of each node i from the nodes j that have an edge to it, for each head:
 
         alpha_ij = LeakyReLU(W_a [W_q h_i ; W_k h_j])    (4)
@@ -39,7 +47,7 @@ class GraphAttention(MessagePassing):
     """
 
     def __init__(self, heads: int, head_size: int) -> None:
-        super().__init__(aggr="sum", node_dim=0)
+        super().__init__()
         self.heads, self.head_size, width = heads, head_size, heads * head_size
         self.w_q, self.w_k, self.w_v, self.w_t = (nn.Linear(width, width, bias=False) for _ in range(4))
         self.w_a = nn.Parameter(torch.empty(2, heads, head_size).normal_(std=head_size**-0.5))
@@ -53,11 +61,9 @@ class GraphAttention(MessagePassing):
             for w_a, linear in zip(self.w_a, (self.w_q, self.w_k), strict=True)
         )
         value = self.w_v(h).view(len(h), self.heads, self.head_size)
-        summed = self.propagate(edges, query=h @ query.T, key=h @ key.T, value=value)
+        j, i = edges
+        alpha = functional.leaky_relu((h @ query.T).index_select(0, i) + (h @ key.T).index_select(0, j), 0.2)
+        a = softmax(alpha, i, len(h)).to(value.dtype)
+        summed = torch.zeros_like(value).index_add(0, i, a.unsqueeze(2) * value.index_select(0, j))
         updated: Tensor = self.w_t(functional.elu(summed.flatten(1)) + h)
         return updated
-
-    def message(self, query_i: Tensor, key_j: Tensor, value_j: Tensor, index: Tensor, size_i: int) -> Tensor:
-        alpha = functional.leaky_relu(query_i + key_j, 0.2)
-        a: Tensor = softmax(alpha.float(), index, num_nodes=size_i).to(value_j.dtype)
-        return a.unsqueeze(2) * value_j

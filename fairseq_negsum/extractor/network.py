@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.extractor.graph_batch import GraphBatch
+from fairseq_negsum.extractor.graph_layers import GraphAttention, SpanPooling
 from fairseq_negsum.extractor.node_features import NodeFeatures
 from fairseq_negsum.extractor.text_encoder import TextEncoder
 from fairseq_negsum.text.records import SECTIONS
@@ -41,11 +42,6 @@ class Extractor(nn.Module):
     """The layers above the encoder. Only nodes that can reach a prediction are built, so all get a gradient."""
 
     def __init__(self, encoder_width: int, settings: ExtractorSettings) -> None:
-        from fairseq_negsum.extractor.graph_layers import (
-            GraphAttention,
-            SpanPooling,
-        )  # torch-geometric is slow to load.
-
         super().__init__()
         self.settings, width, has_graph = settings, settings.heads * settings.head_size, settings.iterations > 0
         joined = has_graph and settings.sentence_edges

@@ -35,7 +35,9 @@ _NO_PROSE = re.compile(
     rf"|{_OPEN}(?:far |second |top |bottom )?(?:left|right|cent(?:re|er)){_CLOSE}|\|.*\||\t.*\t",
     re.IGNORECASE,
 )
-_BYLINE = re.compile(r"By (?:(?:[A-Z][\w.'’-]*|and|for|in|the),? ?){2,10}\.?")
+_BYLINE_OR_HEADING = re.compile(
+    r"By(?: (?:[A-Z][\w.'’-]*+|and|for|in|the),?){2,10}\.?|\d(?:\.\d\d?)+\.? [A-Z]\S*+(?: \S++){0,7}"
+)
 _STOP = re.compile(r"(?P<detached>\s)?[.!?…]+(?: ?(?:[\"'”’)\]]|-[Rr][Rr][Bb]-))*$")
 
 
@@ -60,7 +62,7 @@ def _is_note(text: str, start: int) -> bool:
 
 def is_prose(text: str, sentences: Sequence[str], is_speech: bool) -> list[bool]:
     """A heading, a caption or a row is known by its missing full stop, except in a text that seldom has one."""
-    allowed = [is_speech or not (_NO_PROSE.search(own) or _BYLINE.fullmatch(own)) for own in sentences]
+    allowed = [is_speech or not (_NO_PROSE.search(own) or _BYLINE_OR_HEADING.fullmatch(own)) for own in sentences]
     if not is_speech:
         may_detach = is_treebank(text)  # Else a detached stop is one that a corpus has put after a caption.
         has_capitals = 2 * sum(own[:1].islower() for own in sentences) < len(sentences)

@@ -18,6 +18,8 @@ _ADRIFT = 0.85
 """What is left of a sentence's worth if it points back to one that the extract lacks."""
 _OVERHEAD = 2
 """Words that each new sentence costs beyond its own, so that a scrap does not win for being short."""
+_SEEN = 30
+"""About so many sentences of an article are read in training. Later ones' scores are too high, and are lowered."""
 _STARTS = 4
 
 
@@ -41,6 +43,8 @@ class Selection:
 
 def select(units: Units, scores: Sequence[float], selection: Selection) -> list[int]:
     """If nothing fits, the best unit or group alone."""
+    if selection.grammatical and not units.is_speech:
+        scores = [score * min(1, _SEEN / (1 + own)) for score, own in zip(scores, units.sentence, strict=True)]
     search = _Search(units, scores, selection)
     starts = [group for group in search.ranked if search.fits(group, _Extract())]
     if not starts:

@@ -18,8 +18,8 @@ MOST_USES = 5
 _FUNCTION_STEMS = frozenset(tokenize(" ".join(FUNCTION_WORDS)))
 # For function words, and then for the others. In the order of `features`.
 _WEIGHTS = np.array([
-    [1.92, 0.37, 0.64, -0.19, 0.61, -0.28, -5.26, 1.06, 0.58],
-    [0.88, 0.61, 0.71, -0.37, 0.56, -0.02, -7.7, 1.53, 1.06],
+    [1.94, 0.34, 0.69, -0.16, 0.59, -0.26, -5.29, 1.07, 0.59],
+    [0.9, 0.57, 0.76, -0.33, 0.52, 0.0, -7.8, 1.55, 1.1],
 ])  # fmt: skip
 
 

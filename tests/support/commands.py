@@ -30,7 +30,6 @@ _forks.set_forkserver_preload(
         "fairseq_cli.generate",
         "torch._dynamo",
         "peft",
-        "torch_geometric.nn",
         "transformers.models.bert.modeling_bert",
     ]
 )
