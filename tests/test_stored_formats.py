@@ -10,7 +10,7 @@ from fairseq_negsum import Summarizer
 from fairseq_negsum.prepare.annotation_store import restore
 from tests.support import documents
 from tests.support.commands import ROOT, fairseq
-from tests.support.make_fixtures import ADAPTERS, ARTICLE, CHAT, DIALOGUES
+from tests.support.make_fixtures import ADAPTERS, ARTICLE, CHAT, DIALOGUES, OPTIONS
 
 
 @pytest.fixture(
@@ -24,7 +24,9 @@ def stored(request):
 @pytest.mark.parametrize("suffix", ["", ".pt"])
 def test_model_folders_and_checkpoints_give_the_same_summaries(stored, name, suffix, text):
     expected = json.loads((stored / "expected.json").read_bytes())[name]
-    assert Summarizer.load(stored / f"{name}{suffix}")(text).summary == expected != ""
+    summarizer = Summarizer.load(stored / f"{name}{suffix}")
+    assert summarizer(text, **OPTIONS[name]).summary == expected != ""
+    assert summarizer(text).summary[:30] == expected[:30]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
 from fairseq_negsum.base.errors import NegsumError, ReportedError
@@ -34,12 +35,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # Whatever the locale.
-    # A handler on the root logger also stops fairseq's import from turning on every library's INFO lines.
-    handler = _StandardError()
-    logging.getLogger().addHandler(handler)
-    logging.getLogger("fairseq_negsum").setLevel(logging.INFO)
     try:
-        args.run(args)
+        with _logging():
+            args.run(args)
         sys.stdout.flush()
     except ReportedError:
         return 1
@@ -55,9 +53,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         tell("\nnegsum: interrupted")
         return 130
+    return 0
+
+
+@contextmanager
+def _logging() -> Iterator[None]:
+    """It ends before an error is told, so that nothing follows that, such as what a half-read file held."""
+    # A handler on the root logger also stops fairseq's import from turning on every library's INFO lines.
+    logging.getLogger().addHandler(handler := _StandardError())
+    logging.getLogger("fairseq_negsum").setLevel(logging.INFO)
+    try:
+        yield
     finally:
         logging.getLogger().removeHandler(handler)
-    return 0
 
 
 class _StandardError(logging.Handler):

@@ -14,6 +14,8 @@ from fairseq_negsum.text.words import WORD, count_words
 Group = frozenset[int]
 _OWN_SCORE = 0.75
 """What a word is worth for its unit's score, beside its own chance of being in a summary."""
+_NEW_ENOUGH = 0.5
+"""With a smaller share of words that the extract lacks, a unit's score counts for less."""
 _ADRIFT = 0.85
 """What is left of a sentence's worth if it points back to one that the extract lacks."""
 _OVERHEAD = 2
@@ -127,7 +129,10 @@ class _Search:
 
     def _worth(self, group: Group, extract: _Extract) -> float:
         new, sentence = group - extract.units, self._sentence(group)
-        worth = self._hits(new, extract) + _OWN_SCORE * sum(self._scores[unit] * self._lengths[unit] for unit in new)
+        stems = [stem for unit in new for stem in self._stems[unit]]
+        said = sum(stem in extract.uses for stem in stems) / max(len(stems), 1)
+        own = sum(self._scores[unit] * self._lengths[unit] for unit in new) * min(1, (1 - said) / _NEW_ENOUGH)
+        worth = self._hits(new, extract) + _OWN_SCORE * own
         follows_nothing = (
             self._selection.grammatical and sentence and extract.sentences.isdisjoint((sentence - 1, sentence))
         )

@@ -39,7 +39,7 @@ def caption_turns(text: str, place: str) -> tuple[Turn, ...] | None:
     counts, turns = Counter(turn.speaker for turn in labelled), []
     for (time, unvoiced, *voiced), turn in zip(pieces, labelled, strict=True):
         # In "Remember one thing: ...", the colon makes no speaker.
-        is_usual = labelled[0].speaker or counts[turn.speaker] > 1 or turn.speaker.isupper()
+        is_usual = labelled[0].speaker or pieces[0][2:] or counts[turn.speaker] > 1 or turn.speaker.isupper()
         is_label = (is_usual and _NAME.fullmatch(turn.speaker)) or not turn.speaker or 2 * counts[""] < len(pieces)
         turns.append(replace(turn, time=time) if is_label else Turn("", _plain(unvoiced), time))
         turns += [Turn(_plain(who), _plain(said), time) for who, said in zip(voiced[::2], voiced[1::2], strict=True)]
@@ -51,6 +51,7 @@ def _cues(text: str) -> Iterator[Cue]:
     from pysubs2 import SSAFile
 
     kind = "ass" if text.startswith("[Script Info]") else "srt"
+    no_hours = (first := _TIMING_LINE.search(text)) and first[2] and not first[1]
     if kind == "srt":
         text = _TIMING_LINE.sub(
             lambda at: f"\0{timedelta(seconds=int(at[3]))}.0\n" if at[3] else f"\0{at[1] or 0}:{at[2]}\n", text
@@ -60,7 +61,8 @@ def _cues(text: str) -> Iterator[Cue]:
     for cue in (cue for cue in SSAFile.from_string(text, kind, keep_html_tags=True) if not cue.is_comment):
         lines = list(filter(None, map(fold_spaces, (f"<v {cue.name}>" * bool(cue.name) + cue.text).split("\\N"))))
         seconds = cue.start // 1000
-        yield f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}", lines
+        time = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+        yield time.removeprefix("00:") if no_hours else time, lines
 
 
 def _unrolled(cues: Sequence[Cue]) -> list[Cue]:

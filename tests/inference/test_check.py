@@ -109,7 +109,7 @@ def test_summaries_may_come_apart_from_their_sources(judge, negsum, tmp_path):
     assert checked(tmp_path / "chat.txt", "--summaries", tmp_path / "lines.txt") == [["One.", "Two."]]
     assert checked(tmp_path / "chat.txt", "--summary Hi.") == [["Hi."]]
     assert "--summary is for one source" in negsum("check --summary Hi.", tmp_path / "a.jsonl").error()
-    assert "no summary to check" in negsum("check", tmp_path / "chat.txt").error()
+    assert "no summary to check" in negsum("check", tmp_path / "chat.txt").messages
 
 
 def test_summarize_and_score_give_the_checks_figures(judge, negsum, tmp_path, monkeypatch):

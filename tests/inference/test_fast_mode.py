@@ -48,7 +48,7 @@ def test_the_command_loads_neither_torch_nor_transformers(fast_model):
         "print(sorted({'torch', 'transformers', 'spacy'} & set(sys.modules)))"
     )
     output = shell("python -c", f'"{program}"', "summarize --fast --json --model", fast_model, stdin=CHATS[0]).ok()
-    summary, loaded = output.output.splitlines()
+    summary, loaded = (line for line in output.output.splitlines() if line.startswith(("{", "[")))
     assert "will bring the" in json.loads(summary)["summary"] and loaded == "[]"
 
 

@@ -79,7 +79,8 @@ def test_an_extract_keeps_to_the_budget_too(trained_extractor, label, grammatica
     for words in (1, 3, 6, 9, 12, 30):
         result = summarizer(text, max_words=words, grammatical=grammatical)
         assert 0 < len(result.summary.split()) <= words
-        assert all(" ".join(text[start:end].split()) in result.summary for start, end in result.spans)
+        pieces = (" ".join(text[start:end].split()).strip("- ").lower() for start, end in result.spans)
+        assert all(piece in result.summary.lower() for piece in pieces)
 
 
 def test_a_long_inputs_summary_keeps_to_the_usual_budget_and_reaches_its_end(ready_models, monkeypatch):

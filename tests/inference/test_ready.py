@@ -172,7 +172,7 @@ def test_a_download_is_announced_and_one_that_fails_ends_the_run(negsum, tmp_pat
     monkeypatch.setenv("NEGSUM_CACHE", str(tmp_path))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    announced, failed = negsum("summarize", CASES / "tickets.csv").messages.splitlines()
+    _, announced, failed = negsum("summarize", CASES / "tickets.csv").messages.splitlines()
     assert "google/flan-t5-large (3.1 GB" in announced and "could be downloaded" in failed
 
 

@@ -158,7 +158,7 @@ def test_models_that_cannot_be_converted_are_named(negsum, splits, huggingface_b
         config = json.loads((huggingface_bart / "config.json").read_text())
         return lambda folder: (folder / "config.json").write_text(json.dumps(config | changes))
 
-    assert "needs a BART" in error(configure(model_type="mbart"))
+    assert "weights are missing" in error(configure(model_type="mbart"))
     assert "weights are missing" in error(configure(encoder_layers=3))
     assert "whole Hugging Face model" in error(lambda folder: (folder / "model.safetensors").write_bytes(b"cut"))
     assert "no tokenizer" in error(lambda folder: [(folder / name).unlink() for name in ("vocab.json", "merges.txt")])

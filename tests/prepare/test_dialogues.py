@@ -103,8 +103,8 @@ def test_only_our_own_files_are_replaced(negsum, splits, scratch_data, tmp_path)
 
 def test_a_newer_format_is_refused(scratch_data, tmp_path):
     manifest = json.loads((scratch_data / "manifest.json").read_text())
-    (tmp_path / "manifest.json").write_text(json.dumps(manifest | {"format_version": 2}))
-    with pytest.raises(NegsumError, match="format version 2 is newer"):
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest | {"format_version": 99}))
+    with pytest.raises(NegsumError, match="format version 99 is newer"):
         DialogueFolder(tmp_path)
 
 

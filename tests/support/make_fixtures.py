@@ -22,6 +22,8 @@ BART = "--arch bart_base " + " ".join(
     for stack in ("encoder", "decoder")
     for size in ("layers 1", "embed-dim 8", "ffn-embed-dim 8", "attention-heads 2")
 )
+# The best EDUs show the weights alone. How a whole extract is chosen from them may change.
+OPTIONS = {"bart": {}, "extractor": {"grammatical": False, "max_edus": 3}}
 DIALOGUES = f"{tiny.TASK} {tiny.CRITERION} {tiny.OPTIMIZER} {BART} --from-scratch"
 DIALOGUES += " --max-source-positions 64 --max-target-positions 64"
 ADAPTERS = f"{tiny.TASK} {tiny.CRITERION} {tiny.OPTIMIZER} --arch hf_seq2seq --lora-rank 2 --cues speaker-swap"
@@ -48,7 +50,7 @@ def main(out):
         shell("fairseq-train", data, flags, TRAINING, "--max-update 60 --lr 0.02 --save-dir", data + "-run").ok()
         shutil.move(f"{data}-run/checkpoint_last.pt", f"{name}.pt")
         shell(f"negsum export {name}.pt --out {name}").ok()
-        expected[name] = Summarizer.load(name)(text).summary
+        expected[name] = Summarizer.load(name)(text, **OPTIONS[name]).summary
     Path("expected.json").write_text(json.dumps(expected, indent=1))
     shell("negsum study sheets --references chats.json chats.json --items 2 --raters 1 --out study").ok()
     kept = [

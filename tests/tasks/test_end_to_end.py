@@ -29,7 +29,7 @@ def test_generate_prints_the_learned_summaries_and_score_reads_them(with_cues, s
     assert result.lines("T") == references
     assert sum(map(str.__eq__, result.lines("D")[::2], references)) >= 18
     scored = shell("negsum score --json --hypotheses", tmp_path / "out.txt", "--references", corpus / "test.json")
-    assert json.loads(scored.ok().output)["rouge2"]["f"] > 95
+    assert json.loads(scored.ok().output.split("\n", 1)[1])["rouge2"]["f"] > 95
 
 
 def test_the_gap_grows_more_with_cues(with_cues, scratch_data, tmp_path):
