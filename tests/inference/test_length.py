@@ -79,7 +79,7 @@ def test_an_extract_keeps_to_the_budget_too(trained_extractor, label, grammatica
     for words in (1, 3, 6, 9, 12, 30):
         result = summarizer(text, max_words=words, grammatical=grammatical)
         assert 0 < len(result.summary.split()) <= words
-        pieces = (" ".join(text[start:end].split()).strip("- ").lower() for start, end in result.spans)
+        pieces = (" ".join(text[start:end].split()).strip("-, ").lower() for start, end in result.spans)
         assert all(piece in result.summary.lower() for piece in pieces)
 
 
