@@ -33,7 +33,7 @@ def mail_rows(content: bytes, name: str, stem: str) -> Iterator[Row]:
     """A mailbox has a row for each thread."""
     threads, thread_of = dict[str, list[Any]](), dict[str, str]()
     with reading(name, "e-mail"):
-        parts = filter(bytes.strip, _SEPARATOR.split(content.replace(b"\r\n", b"\n")))
+        parts = filter(bytes.strip, _SEPARATOR.split(re.sub(b"\r\n?", b"\n", content)))
         mails = [email.message_from_bytes(part, policy=email.policy.default) for part in parts]
         dates = {id(mail): getattr(mail["date"], "datetime", None) for mail in mails}
         for mail in sorted(mails, key=lambda own: date.timestamp() if (date := dates[id(own)]) else 0):
@@ -69,7 +69,7 @@ def _body(mail: EmailMessage) -> str:
         except UnicodeError:  # Only now does its charset count, since a pasted mail is no longer in that.
             known = encodings.search_function(part.get_content_charset("").replace("windows-", "cp"))
             texts.append(content.decode(known.name if known else "cp1252", "replace"))
-    text = "\n".join(texts).replace("\r\n", "\n")
+    text = "\n".join(texts).replace("\r\n", "\n").replace("\xa0", " ")
     if kind == "text/html":
         above, opening, below = text.partition("<blockquote")
         quoted, _, below = (opening + below).rpartition("</blockquote>")

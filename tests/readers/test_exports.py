@@ -276,3 +276,12 @@ def test_a_mail_keeps_its_body(tmp_path, body, expected):
 def test_the_right_field_is_read(tmp_path, name, content, expected):
     (tmp_path / name).write_text(content)
     assert said(tmp_path / name) == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(b"\n", b"\r"), (b" wrote", "\xa0wrote".encode()), (b"On ", "On\xa0".encode())]
+)
+def test_mail_with_other_line_ends_or_blanks(old, new, tmp_path):
+    (path := tmp_path / "mail.eml").write_bytes((CASES / "email_thread.txt").read_bytes().replace(old, new))
+    ((changed,), (clean,)) = (read_records(str(file)) for file in (path, CASES / "email_thread.txt"))
+    assert changed.turns == clean.turns and len(clean.turns) == 2
