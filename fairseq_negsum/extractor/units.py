@@ -22,6 +22,7 @@ _HANGS_BACK = re.compile(
 )
 _HANGS_ON = re.compile(rf"\W*(?:{_SUBORDINATOR}|according)\b", re.IGNORECASE)
 _CAN_GO = re.compile(r"(?:after|before|when|while|because|following|despite|although|as (?:he|she|it|they|the|part))\b")
+_REPORTS = re.compile(r"\b(?:sa(?:ys?|id)|told|tells|(?:add|confirm|reveal|announc|report|explain)(?:s|es|ed))\b[^:]*$")
 _HEADING_END, _LONGEST_HEADING = re.compile(r"\w[ \t]*\n"), 80
 _POINTS_BACK = re.compile(
     r"\W*(?:it|its|this|that|these|those|they|their|he|his|she|her|but|however|and|so|then|instead|such|both|also|yet|"
@@ -132,9 +133,10 @@ class Units:
         for unit, (before, own) in enumerate(pairwise(texts), 1):
             if self.sentence[unit] == self.sentence[unit - 1]:
                 runs_on = before[-1:].isalnum() or before.endswith(":")
-                if _CONJUNCTION.match(own) or (runs_on and _CAN_GO.match(own)):
+                can_go = _CONJUNCTION.match(own) or (runs_on and _CAN_GO.match(own))
+                if can_go or (runs_on and not _REPORTS.search(before[-60:])):
                     yield unit, unit - 1
-                elif runs_on and not _ASIDE.fullmatch(own):
+                if runs_on and not can_go and not _ASIDE.fullmatch(own):
                     yield unit - 1, unit
 
     def _span(self, sentence: int) -> Span:

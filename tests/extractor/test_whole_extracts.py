@@ -82,6 +82,7 @@ def test_edus_one_a_line_are_imported(negsum):
     [
         "What we did", "By Pia Holm.", "Posted on 3 May by the team.", "Photo: the mill in 1990.", "Lost jobs 200 0",
         "Subscribe for more posts like this!", "Pia Holm (left) opens the mill.", "The mill from the river .",
+        "In this file photo the mill still stands.",
     ],
 )  # fmt: skip
 def test_what_is_no_prose_is_not_taken_whatever_its_score(junk):
@@ -109,6 +110,19 @@ def test_what_is_no_prose_is_not_taken_whatever_its_score(junk):
 )
 def test_wording(text, chosen, expected):
     assert units(text).extract(chosen, whole=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "stands_alone"),
+    [
+        ("Another player|Ada named was Bo.", False),
+        ('Ada said:|"Bo has left."', False),
+        ("Ada told the paper|Bo has left.", True),
+        ("After the fire,|Bo has left.", True),
+    ],
+)
+def test_a_sentence_is_entered_only_after_a_comma_or_a_verb_of_saying(text, stands_alone):
+    assert (frozenset([1]) in units(text).groups()) == stands_alone
 
 
 def test_the_extract_is_chosen_as_a_whole():
