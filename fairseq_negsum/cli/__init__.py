@@ -1,6 +1,8 @@
 """The `negsum` command: argument parsing and printing only. Each subcommand imports its work on demand."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -32,6 +34,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Searching the libraries' objects for garbage, as they load and at the exit, takes a fifth of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     args = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # Whatever the locale.

@@ -29,7 +29,7 @@ _NO_PROSE = re.compile(
     r"|(?:fig(?:ure|\.)|table|image|picture|photo|chart) ?\d[\d.]* ?[:.]"
     r"|(?:image|pictured?|caption|credit|source|tags|related|read(?: more| also)?|watch|video|see also) ?:"
     r"|(?:please )?(?:subscribe|sign up|(?:follow|like) us on|share this|read more|scroll down|leave a comment)\b"
-    r"|in this (?:[\w.,]+ ){0,5}(?:photo|image|picture)\b"
+    r"|(?:[^:]{1,40}: )?in this (?:[\w.,]+ ){0,5}(?:photo|image|picture)\b"
     r"|(?:retrieved|archived from|accessed) |copyright \W*\d|advertisement\W*$"
     r")|^[#^↑]|©|\ball rights reserved|\bmin(?:ute)? read\b|\bcontributed to this (?:report|story|article)"
     r"|\b(?:our|my) newsletter|\bclick here\b|\bwe use cookies|\(file (?:photo|picture|image)"

@@ -82,7 +82,7 @@ def test_edus_one_a_line_are_imported(negsum):
     [
         "What we did", "By Pia Holm.", "Posted on 3 May by the team.", "Photo: the mill in 1990.", "Lost jobs 200 0",
         "Subscribe for more posts like this!", "Pia Holm (left) opens the mill.", "The mill from the river .",
-        "In this file photo the mill still stands.",
+        "In this file photo the mill still stands.", "Old days: In this 1990 photo it still stands.",
     ],
 )  # fmt: skip
 def test_what_is_no_prose_is_not_taken_whatever_its_score(junk):
