@@ -140,17 +140,20 @@ def _delimited(lines: Iterable[str], name: str, skipped: int, delimiter: str) ->
 def _rows(table: Iterator[tuple[int, list[str]]], place: str, sheet: str, may_be_short: bool = False) -> Iterator[Row]:
     top, names = next(table)
     header = list(map(field_name, names))
-    if len(named := list(filter(None, header))) > len(set(named)):
-        twice = Counter(named).most_common(1)[0][0]
-        raise NegsumError(f"{place} {top}: the header names {twice!r} twice")
+    seen, keys, repeated = Counter[str](), list[str](), dict[str, str]()
+    for written, name in zip(names, header, strict=True):  # Jira has a column for each label and each comment.
+        seen[name] += bool(name)
+        keys.append(f"{written} ({seen[name]})" if seen[name] > 1 else written)
+        if seen[name] > 1:
+            repeated[name] = Unreadable(f"the header names {name!r} twice. Rename one of these columns")
     columns = max((count for count, name in enumerate(header, 1) if name), default=0)
     for number, cells in table:
         if not any(cell.strip() for cell in cells) or [cell[:80] for cell in cells] == names:
             continue  # An empty row, or the header again, where two files were joined.
         if may_be_short:
             cells = [*cells, *[""] * columns][: len(header)]
-        row = Row.of(f"{place} {number}", zip(names, cells, strict=False))
+        row = Row.of(f"{place} {number}", [*zip(keys, cells, strict=False), *repeated.items()])
         if len(cells) < columns or any(cell.strip() for cell in cells[len(header) :]):
             hint = f"A cell that holds {sheet!r} or a line break must stand in double quotes"
             row = Row.broken(row.place, f"{len(cells)} cells where the header has {columns}. {hint}")
-        yield replace(row, origin=Origin(dict(zip(names, cells, strict=False)), sheet, top, number))
+        yield replace(row, origin=Origin(dict(zip(keys, cells, strict=False)), sheet, top, number))

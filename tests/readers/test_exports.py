@@ -285,3 +285,12 @@ def test_mail_with_other_line_ends_or_blanks(old, new, tmp_path):
     (path := tmp_path / "mail.eml").write_bytes((CASES / "email_thread.txt").read_bytes().replace(old, new))
     ((changed,), (clean,)) = (read_records(str(file)) for file in (path, CASES / "email_thread.txt"))
     assert changed.turns == clean.turns and len(clean.turns) == 2
+
+
+def test_a_column_that_stands_twice_matters_only_where_it_is_read(negsum, tmp_path):
+    (path := tmp_path / "jira.csv").write_text("Issue key,Description,Comment,Comment\nAB-1,No login.,Try it.,Works.\n")
+    assert "names 'comment' twice" in negsum("read --text-field Comment", path).messages
+    (found,) = read(negsum, path)
+    assert (found["id"], found["text"]) == ("AB-1", "No login.")
+    (record,) = read_records(str(path))
+    assert list(record.origins[0].cells.values()) == ["AB-1", "No login.", "Try it.", "Works."]
