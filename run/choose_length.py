@@ -1,8 +1,6 @@
-"""Prints the --min-len-factor if it raises a model's ROUGE-1 on these records, and else 0.
+"""Prints the --min-len-factor if it raises a model's ROUGE-1 on these records, and else 0."""
 
-usage: python run/choose_length.py MODEL RECORDS FACTOR [--fast]
-"""
-
+import argparse
 import sys
 from contextlib import redirect_stdout
 
@@ -10,20 +8,23 @@ from fairseq_negsum import Summarizer, score
 from fairseq_negsum.readers.records import read_records
 
 
-def main(model: str, path: str, factor: str, *flags: str) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model")
+    parser.add_argument("records")
+    parser.add_argument("factor", type=float)
+    parser.add_argument("--fast", action="store_true")
+    parser.add_argument("--lenpen", type=float)
+    args = parser.parse_args()
     with redirect_stdout(sys.stderr):  # fairseq logs to standard output.
-        summarizer, records = Summarizer.load(model, fast="--fast" in flags), list(read_records(path))
-    references = [[record.summary, *record.other_summaries] for record in records]
-    scores = {
-        own: score([summary.summary for summary in summarizer(records, min_len_factor=own)], references)["rouge1"].f
-        for own in (0.0, float(factor))
-    }
-    for own, value in scores.items():
-        print(f"Validation ROUGE-1 with --min-len-factor {own:g}: {value:.2f}", file=sys.stderr)
+        summarizer, records = Summarizer.load(args.model, fast=args.fast), list(read_records(args.records))
+    references, scores = [[record.summary, *record.other_summaries] for record in records], {}
+    for factor in (0.0, args.factor):
+        summaries = summarizer(records, min_len_factor=factor, lenpen=args.lenpen)
+        scores[factor] = score([own.summary for own in summaries], references)["rouge1"].f
+        print(f"Validation ROUGE-1 with --min-len-factor {factor:g}: {scores[factor]:.2f}", file=sys.stderr)
     print(max(scores, key=scores.__getitem__))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 4:
-        sys.exit(__doc__)
-    main(*sys.argv[1:])
+    main()

@@ -39,8 +39,10 @@ fi
 
 if [[ ! -f $out/model/manifest.json ]]; then
     adapt "$data" "$out/checkpoints" --cues "$cues" --seed "$seed" 2>&1 | tee -a "$out/train.log"
-    factor=$(python "$NEGSUM_ROOT/run/choose_length.py" "$best" "$data/valid.jsonl" "$(usual_length "$data")" "${fast[@]}")
-    negsum export "$best" --out "$out/model" --min-len-factor "$factor" "${fast[@]}"
+    decoding=()
+    [[ -z ${fast[*]} ]] || decoding=(--fast --lenpen 2)  # After a brief training, a ready model's best summary is too short.
+    factor=$(python "$NEGSUM_ROOT/run/choose_length.py" "$best" "$data/valid.jsonl" "$(usual_length "$data")" "${decoding[@]}")
+    negsum export "$best" --out "$out/model" --min-len-factor "$factor" "${decoding[@]}"
     drop_checkpoints "$out/checkpoints"
 fi
 
