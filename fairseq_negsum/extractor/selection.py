@@ -12,7 +12,7 @@ from fairseq_negsum.metrics.rouge import tokenize
 from fairseq_negsum.text.words import WORD, count_words
 
 Group = frozenset[int]
-_OWN_SCORE = 0.75
+_OWN_SCORE = 0.3
 """What a word is worth for its unit's score, beside its own chance of being in a summary."""
 _NEW_ENOUGH = 0.5
 """With a smaller share of words that the extract lacks, a unit's score counts for less."""
@@ -35,7 +35,7 @@ class Selection:
     grammatical: bool = False
     """Only prose is taken, an EDU comes with those that it needs, and the extract is chosen as a whole."""
     usual_words: int | None = None
-    """Of a reference. With it, a grammatical extract ends where more would lower its expected ROUGE-1."""
+    """Of a reference. With it, a grammatical extract ends where more would lower its expected F score."""
 
     def __post_init__(self) -> None:
         for name, limit in (("units", self.max_units), ("words", self.max_words)):
@@ -45,22 +45,27 @@ class Selection:
 
 def select(units: Units, scores: Sequence[float], selection: Selection) -> list[int]:
     """If nothing fits, the best unit or group alone."""
-    if selection.grammatical and not units.is_speech:
-        scores = [score * min(1, _SEEN / (1 + own)) for score, own in zip(scores, units.sentence, strict=True)]
-    search = _Search(units, scores, selection)
+    search = _Search(units, discounted(units, scores) if selection.grammatical else scores, selection)
     starts = [group for group in search.ranked if search.fits(group, _Extract())]
     if not starts:
         return sorted(search.ranked[0]) if search.ranked else list(range(min(len(scores), 1)))
+    starts = [group for group in starts if not search.opens_adrift(group, _Extract())] or starts
     # Under a fixed limit, the best start may leave no room for others that are worth more together.
     extracts = map(search.filled, starts[: _STARTS if selection.grammatical and not selection.usual_words else 1])
     return sorted(max(extracts, key=lambda extract: extract.worth).units)
+
+
+def discounted(units: Units, scores: Sequence[float]) -> Sequence[float]:
+    if units.is_speech:
+        return scores
+    return [score * min(1, _SEEN / (1 + own)) for score, own in zip(scores, units.sentence, strict=True)]
 
 
 class _Extract:
     def __init__(self) -> None:
         self.units, self.sentences, self.uses = set[int](), set[int](), Counter[str]()
         self.phrases = set[tuple[str, ...]]()
-        self.words, self.hits, self.worth = 0, 0.0, 0.0
+        self.words, self.worth = 0, 0.0
 
 
 class _Search:
@@ -78,12 +83,13 @@ class _Search:
             own for own in (units.groups() if whole else (Group([n]) for n in range(len(texts)))) if self._length(own)
         ]
         self._stems = [tokenize(text) if whole else [] for text in texts]
-        self._chances = chances(self._stems, scores, units.places(), Group().union(*groups))
+        self._chances = chances(units, self._stems, scores, Group().union(*groups))
         self._merits = {group: self._merit(group, _Extract()) for group in groups}
         self.ranked = sorted(groups, key=lambda group: -self._merits[group])
         self._of_sentence: dict[int, list[int]] = {}
         for number, group in enumerate(self.ranked):
             self._of_sentence.setdefault(self._sentence(group), []).append(number)
+        self._opening = min(self._of_sentence, default=0)
 
     def fits(self, group: Group, extract: _Extract) -> bool:
         new, sentence, most = group - extract.units, self._sentence(group), self._selection.max_words
@@ -95,6 +101,14 @@ class _Search:
             return False
         is_copy = any(self._first_copy[other] == self._first_copy[sentence] for other in extract.sentences - {sentence})
         return not is_copy and extract.phrases.isdisjoint(self._phrases(new))
+
+    def opens_adrift(self, group: Group, extract: _Extract) -> bool:
+        """Would the extract open with a "But" or a "He" that follows nothing? Most of speech starts so."""
+        if not self._selection.grammatical or self._units.is_speech:
+            return False
+        sentence = self._sentence(group)
+        is_first = all(sentence < other for other in extract.sentences)
+        return is_first and sentence > self._opening and self._units.points_back(min(group))
 
     def filled(self, start: Group) -> _Extract:
         """Greedily. A merit is worked out again when its group comes to the top, or may have risen."""
@@ -111,13 +125,13 @@ class _Search:
     def _best(self, heap: list[tuple[float, int]], extract: _Extract) -> Group | None:
         while heap:
             group = self.ranked[number := heapq.heappop(heap)[1]]
-            if not self.fits(group, extract):
+            if not self.fits(group, extract) or self.opens_adrift(group, extract):
                 continue
             if heap and (merit := self._merit(group, extract)) < -heap[0][0] - 1e-9:
                 heapq.heappush(heap, (-merit, number))
                 continue
-            new, usual = group - extract.units, self._selection.usual_words
-            lowers_f = usual and self._hits(new, extract) * (extract.words + usual) < extract.hits * self._length(new)
+            length, usual = self._length(group - extract.units), self._selection.usual_words
+            lowers_f = usual and self._worth(group, extract) * (extract.words + usual) < extract.worth * length
             return None if lowers_f else group
         return None
 
@@ -145,7 +159,6 @@ class _Search:
     def _add(self, group: Group, extract: _Extract) -> None:
         new = group - extract.units
         extract.worth += self._worth(group, extract)
-        extract.hits += self._hits(new, extract)
         extract.words += self._length(new)
         extract.units |= new
         extract.sentences.add(self._sentence(group))

@@ -70,6 +70,9 @@ class Units:
         """Would its sentence seem to speak of whatever stands before it in an extract?"""
         return _POINTS_BACK.match(self._clean_texts[unit]) is not None
 
+    def is_quoted(self, sentence: int) -> bool:
+        return self._clean_texts[self.members[sentence][0]].startswith(('"', "“", "'", "‘", "`"))
+
     def passages(self, chosen: Iterable[int], whole: bool = False) -> list[list[Span]]:
         """For each sentence, its chosen units. Those that follow one another make one span."""
         passages = []
@@ -104,7 +107,7 @@ class Units:
             self.members.values(), prose.is_prose(self.text, sentences, self.is_speech), strict=True
         ):
             if is_prose:
-                is_quoted = texts[own[0]].startswith(('"', "“", "'", "‘", "`"))  # It needs its speaker.
+                is_quoted = self.is_quoted(self.sentence[own[0]])  # It needs its speaker.
                 parts = (self._closed(unit, needed, own) for unit in own if not is_quoted)
                 groups += [*parts, frozenset(own)]
         return [group for group in dict.fromkeys(groups) if not all(_ASIDE.fullmatch(texts[unit]) for unit in group)]

@@ -139,6 +139,17 @@ def test_the_extract_is_chosen_as_a_whole():
     assert extract(own, [0.55, 0.5, 0.5], 8) == "Bo bought three farms. Cy left for Spain."
 
 
+@pytest.mark.parametrize("opening", ["But he", "He", "So they", "Those who saw it"])
+def test_an_extract_does_not_open_with_what_follows_nothing(opening):
+    adrift = f"{opening} sold the mill."
+    own = units(f"Ada and Bo met in town last winter. {adrift} Bakers lost their flour.")
+    assert extract(own, [0.1, 0.9, 0.5], 7) == "Bakers lost their flour."
+    assert extract(own, [0.1, 0.9, 0.5], 30) == own.text
+    # Where the source opens so, or nothing else fits, it stands.
+    assert extract(units(f"A heading\n\n{adrift} Bakers lost their flour."), [0.1, 0.9, 0.1], 7) == adrift
+    assert extract(units(f"Ada and Bo met in town last winter. {adrift}"), [0.1, 0.9], 7) == adrift
+
+
 @given(st.integers(0, 999), st.integers(5, 40))
 def test_an_extract_has_only_its_sources_words_in_their_order_and_within_the_budget(seed, budget):
     chance = random.Random(seed)
