@@ -1,11 +1,21 @@
-"""Prints the --min-len-factor if it raises a model's ROUGE-1 on these records, and else 0."""
+"""Prints the --min-len-factor if it raises a model's ROUGE-1 on these records beyond chance, and else 0."""
 
 import argparse
 import sys
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 
-from fairseq_negsum import Summarizer, score
+from fairseq_negsum import Summarizer, compare
+from fairseq_negsum.metrics.tables import SIGNIFICANCE
 from fairseq_negsum.readers.records import read_records
+
+
+def helps(free: Sequence[str], forced: Sequence[str], references: Sequence[Sequence[str]]) -> bool:
+    comparison = compare({"free": free, "forced": forced}, references)
+    gain = comparison.systems["forced"]["rouge1"].f - comparison.systems["free"]["rouge1"].f
+    p_value = comparison.p_values["forced"]["rouge1"]
+    print(f"A least length changes the validation ROUGE-1 by {gain:+.2f} (p = {p_value:.3f})", file=sys.stderr)
+    return gain > 0 and p_value < SIGNIFICANCE
 
 
 def main() -> None:
@@ -18,12 +28,11 @@ def main() -> None:
     args = parser.parse_args()
     with redirect_stdout(sys.stderr):  # fairseq logs to standard output.
         summarizer, records = Summarizer.load(args.model, fast=args.fast), list(read_records(args.records))
-    references, scores = [[record.summary, *record.other_summaries] for record in records], {}
-    for factor in (0.0, args.factor):
-        summaries = summarizer(records, min_len_factor=factor, lenpen=args.lenpen)
-        scores[factor] = score([own.summary for own in summaries], references)["rouge1"].f
-        print(f"Validation ROUGE-1 with --min-len-factor {factor:g}: {scores[factor]:.2f}", file=sys.stderr)
-    print(max(scores, key=scores.__getitem__))
+    free, forced = (
+        [own.summary for own in summarizer(records, min_len_factor=factor, lenpen=args.lenpen)]
+        for factor in (0.0, args.factor)
+    )
+    print(args.factor if helps(free, forced, [[own.summary, *own.other_summaries] for own in records]) else 0.0)
 
 
 if __name__ == "__main__":

@@ -108,6 +108,15 @@ def test_the_verdict_says_when_training_did_not_help():
     ]  # fmt: skip
 
 
+def test_a_least_length_is_set_only_for_a_gain_beyond_chance():
+    helps = runpy.run_path(str(ROOT / "run/choose_length.py"))["helps"]
+    references, short, full = [["a b c"]] * 30, ["a", "a b"] * 15, ["a b c"] * 30
+    assert helps(short, full, references)
+    assert not helps(full, short, references)
+    assert not helps(short, ["a b c", *short[1:]], references)
+    assert not helps(short[:1], full[:1], references[:1])
+
+
 def test_an_experiment_trains_each_seed_and_repeats_nothing(corpus, flan, tmp_path):
     settings = {
         "NEGSUM_SKIP_SETUP": "1",
