@@ -1,4 +1,4 @@
-"""From the chosen pieces of sentences to one line. It changes punctuation and a first letter, and never a word."""
+"""From the chosen pieces of sentences to one line. It changes punctuation and a first letter, and adds no word."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -12,6 +12,7 @@ GAP = "[…]"
 _LOOSE_END = re.compile(r"(?:[\s,;:—–]|--|\s-)+(?P<quote>(?: ?[\"'”’])*)$")
 _LOOSE_START = re.compile(r"^(?:[\s,;:—–]|--)+")
 _PARTING = re.compile(r"\s*(?:,|--|[—–])$")
+_CONJUNCTION_AT_END = re.compile(r"[\s,;]*\b(?:and|but|or)[\s,]*$", re.IGNORECASE)
 _QUOTES = {
     ('"', '"'): (re.compile(r'(?<![^\s(])"(?=\S)'), re.compile(r'(?<=[^\s(])"(?!\w)')),
     ("“", "”"): (re.compile("“"), re.compile("”")),
@@ -29,10 +30,17 @@ def as_sentence(text: str, pieces: Sequence[Span], whole: Span) -> str:
     """With a capital, a full stop and closed quotation marks, and without the commas of a clause that was left out."""
     line = text[slice(*pieces[0])]
     for (_, end), (start, last) in pairwise(pieces):
-        if _PARTING.search(text[end:start].rstrip()[-3:]) or text[start] in ",.;:":
-            line = _PARTING.sub("", line) if _PARTING.search(line[-3:]) else line
+        gap_end = text[end:start].rstrip()[-3:]
+        if (_PARTING.search(gap_end) or text[start] in ",.;:") and _PARTING.search(line[-3:]):
+            line = _PARTING.sub("", line)
+        elif (
+            gap_end.endswith(",") and line[-1].isalnum() and not _CONJUNCTION_AT_END.search(line, max(len(line) - 4, 0))
+        ):
+            line += "," * (text[start] not in ",.;:)")  # It also closed what stood before the gap.
         line += " " * (text[start] not in ",.;:)") + text[start:last]
     line = _LOOSE_START.sub("", fold_spaces(line))
+    if pieces[-1][1] < whole[1] and (leads_on := _CONJUNCTION_AT_END.search(line, max(len(line) - 12, 1))):
+        line = line[: leads_on.start()]
     if not ends_a_sentence(line.replace(" ", "")[-8:]) and not line.endswith("…"):
         loose = _LOOSE_END.search(line, max(len(line) - 12, 0))
         line = f"{line[: loose.start()]}.{loose['quote']}" if loose else f"{line}."
