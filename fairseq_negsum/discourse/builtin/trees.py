@@ -28,32 +28,41 @@ def _eisner(scores: Floats) -> Heads:
     """Eisner's algorithm (1996). `scores[edu, head]` are added up, and the diagonal scores being the root.
 
     Over the span i to j, `left` is the best subtree whose head is j, and `right` that whose head is i.
-    `left_arc` and `right_arc` are the same with an arc between i and j.
+    `left_arc` and `right_arc` are the same with an arc between i and j. Each is kept by the span's width and
+    its start or its end, so that all spans of one width are a slice.
     """
     count = len(scores)
-    left, right, left_arc, right_arc = np.zeros((4, count, count), np.float32)
-    arc_split, left_split, right_split = np.zeros((3, count, count), np.int64)
-    for width in range(1, count):
-        i = np.arange(count - width)
-        j = i + width
-        start, end, split = i[:, None], j[:, None], i[:, None] + np.arange(width)
-        totals = right[start, split] + left[split + 1, end]
-        arc_split[i, j], best = i + totals.argmax(axis=1), totals.max(axis=1)
-        left_arc[i, j], right_arc[i, j] = best + scores[i, j], best + scores[j, i]
-        totals = left[start, split] + left_arc[split, end]
-        left_split[i, j], left[i, j] = i + totals.argmax(axis=1), totals.max(axis=1)
-        totals = right_arc[start, split + 1] + right[split + 1, end]
-        right_split[i, j], right[i, j] = i + 1 + totals.argmax(axis=1), totals.max(axis=1)
+    left_from, left_to, right_from, right_to, left_arc_to, right_arc_from = np.zeros((6, count, count), np.float32)
 
-    root = int((left[0] + right[:, -1] + scores.diagonal()).argmax())
+    # Each gives the totals of all ways to split these spans, from the leftmost.
+    def arcs(width: int, i: int | slice, j: int | slice) -> Floats:
+        return right_from[:width, i] + left_to[width - 1 :: -1, j]
+
+    def lefts(width: int, i: int | slice, j: int | slice) -> Floats:
+        return left_from[:width, i] + left_arc_to[width:0:-1, j]
+
+    def rights(width: int, i: int | slice, j: int | slice) -> Floats:
+        return right_arc_from[1 : width + 1, i] + right_to[width - 1 :: -1, j]
+
+    for width in range(1, count):
+        i, j = slice(count - width), slice(width, count)
+        best = arcs(width, i, j).max(axis=0)
+        left_arc_to[width, j], right_arc_from[width, i] = best + scores.diagonal(width), best + scores.diagonal(-width)
+        left_from[width, i] = left_to[width, j] = lefts(width, i, j).max(axis=0)
+        right_from[width, i] = right_to[width, j] = rights(width, i, j).max(axis=0)
+
+    root = int((left_from[:, 0] + right_to[::-1, -1] + scores.diagonal()).argmax())
     heads: Heads = [None] * count
     spans = [(root, 0), (root, count - 1)]  # A head, and the far end of its subtree on one side.
     while spans:
         head, far = spans.pop()
         if far != head:
-            child = int(left_split[far, head] if far < head else right_split[head, far])
+            if far < head:
+                child = far + int(lefts(head - far, far, head).argmax())
+            else:
+                child = head + 1 + int(rights(far - head, head, far).argmax())
             heads[child] = head
             low, high = sorted((head, child))
-            middle = int(arc_split[low, high])
+            middle = low + int(arcs(high - low, low, high).argmax())
             spans += [(child, far), (low, middle), (high, middle + 1)]
     return heads
