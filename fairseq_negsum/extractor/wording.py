@@ -30,13 +30,11 @@ def as_sentence(text: str, pieces: Sequence[Span], whole: Span) -> str:
     """With a capital, a full stop and closed quotation marks, and without the commas of a clause that was left out."""
     line = text[slice(*pieces[0])]
     for (_, end), (start, last) in pairwise(pieces):
-        gap_end = text[end:start].rstrip()[-3:]
-        if (_PARTING.search(gap_end) or text[start] in ",.;:") and _PARTING.search(line[-3:]):
+        gap = text[end:start].strip()
+        if (_PARTING.search(gap[-3:]) or text[start] in ",.;:") and _PARTING.search(line[-3:]):
             line = _PARTING.sub("", line)
-        elif (
-            gap_end.endswith(",") and line[-1].isalnum() and not _CONJUNCTION_AT_END.search(line, max(len(line) - 4, 0))
-        ):
-            line += "," * (text[start] not in ",.;:)")  # It also closed what stood before the gap.
+        elif _shares_its_comma(gap, line) and text[start] not in ",.;:)":
+            line += ","
         line += " " * (text[start] not in ",.;:)") + text[start:last]
     line = _LOOSE_START.sub("", fold_spaces(line))
     if pieces[-1][1] < whole[1] and (leads_on := _CONJUNCTION_AT_END.search(line, max(len(line) - 12, 1))):
@@ -53,6 +51,12 @@ def as_sentence(text: str, pieces: Sequence[Span], whole: Span) -> str:
         elif first_closes and line[first_closes.start() - 1] in ".,!?" and not _has_opened(line, opening, first_closes):
             line = opening + line
     return line
+
+
+def _shares_its_comma(gap: str, before: str) -> bool:
+    """As "after a lamp fell," does with "The mill burned", before "a court heard"."""
+    runs_on = before[-1].isalnum() and not _CONJUNCTION_AT_END.search(before, max(len(before) - 4, 0))
+    return runs_on and gap.endswith(",") and not gap.startswith(",")
 
 
 def _has_opened(line: str, opening: str, closing: re.Match[str]) -> bool:

@@ -104,6 +104,7 @@ def test_what_is_no_prose_is_not_taken_whatever_its_score(junk):
         ("LONDON (CNN) -- The mill burned.", [0], "The mill burned."),
         ("The mill,|which is old,|burned.", [0, 2], "The mill burned."),
         ("The mill burned|after a lamp fell,|a court heard.", [0, 2], "The mill burned, a court heard."),
+        ("Ada, pictured, sold the mill.", [0], "Ada sold the mill."),
         ("But|when rain fell,|Bo left.", [0, 2], "But Bo left."),
         ("Ada knew Bo and,|while in town,|asked for help.", [0], "Ada knew Bo."),
         ("Ada sold the land,|which was poor.", [0], "Ada sold the land."),
