@@ -14,7 +14,13 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     """The slowest files go first, so that neither worker is left alone with them at the end."""
-    items.sort(key=lambda item: item.path.stem not in ("test_recipes", "test_distributed"))
+    folders = {"tasks": 0, "cli": 1, "inference": 1, "prepare": 1}
+    items.sort(
+        key=lambda item: (
+            item.path.stem not in ("test_recipes", "test_distributed"),
+            folders.get(item.path.parent.name, 2),
+        )
+    )
 
 
 @pytest.fixture
