@@ -17,7 +17,7 @@ WRITTEN = ROOT / "run/meetings"
 def test_an_extractor_learns_the_sections_and_exports_as_a_model_for_meetings(negsum, encoder, ready_models, tmp_path):
     splits = ("--train", WRITTEN / "valid.jsonl", "--valid", WRITTEN / "train.jsonl")
     negsum("prepare meetings", *splits, "--encoder", encoder, "--out", tmp_path / "data").ok()
-    flags = "--sections --batch-size 1 --max-epoch 20 --validate-interval 20 --save-interval 20 --eval-rouge"
+    flags = "--sections --batch-size 1 --max-epoch 40 --validate-interval 40 --save-interval 40 --eval-rouge"
     fairseq("train", tmp_path / "data", documents.EXTRACTOR, flags, "--save-dir", tmp_path / "run").ok()
     negsum("export", tmp_path / "run/checkpoint_last.pt", "--max-words 9 --out", tmp_path / "model").ok()
 
