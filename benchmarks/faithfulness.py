@@ -17,13 +17,13 @@ import numpy as np
 from scipy.stats import rankdata
 
 from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.inference.checking.checker import Checker
-from fairseq_negsum.inference.checking.results import THRESHOLD
-from fairseq_negsum.inference.checking.signals import Signals, Source
-from fairseq_negsum.inference.lines import short_sentences
+from fairseq_negsum.checking.checker import Checker
+from fairseq_negsum.checking.results import THRESHOLD
+from fairseq_negsum.checking.signals import Signals, Source
 from fairseq_negsum.metrics.base import Examples
 from fairseq_negsum.metrics.statistics import RESAMPLES
 from fairseq_negsum.readers.records import text_record
+from fairseq_negsum.text.lines import short_sentences
 from fairseq_negsum.text.turns import source_text
 
 

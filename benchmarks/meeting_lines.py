@@ -16,14 +16,14 @@ from pathlib import Path
 import numpy as np
 
 from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.inference.lines import source_lines
 from fairseq_negsum.inference.minutes.chooser import OVERVIEW, Chooser
 from fairseq_negsum.inference.minutes.cleaning import cleaned
 from fairseq_negsum.inference.minutes.sections import chosen
-from fairseq_negsum.inference.transcript import Transcript
 from fairseq_negsum.metrics.statistics import RESAMPLES
 from fairseq_negsum.prepare.labelled_meetings import read_meetings
+from fairseq_negsum.text.lines import source_lines
 from fairseq_negsum.text.records import SECTIONS
+from fairseq_negsum.text.transcript import Transcript
 from fairseq_negsum.text.words import content_stems
 
 KEYWORDS = {

@@ -15,7 +15,7 @@ from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.extractor.selection import discounted
 from fairseq_negsum.extractor.word_chances import WEIGHTS, features
 from fairseq_negsum.inference import extractive
-from fairseq_negsum.inference.model_folder import BUNDLED
+from fairseq_negsum.inference.bundles import BUNDLED
 from fairseq_negsum.metrics.rouge import tokenize
 from fairseq_negsum.readers.records import read_records
 from fairseq_negsum.text.records import Record

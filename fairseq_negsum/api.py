@@ -14,14 +14,13 @@ from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.requirements import require_fairseq
 from fairseq_negsum.base.workers import chunked, ready_chunks
+from fairseq_negsum.checking.results import Check, CheckedSentence
 from fairseq_negsum.cues import Cue, register_cue
 from fairseq_negsum.evaluation.comparison import Comparison, compare
 from fairseq_negsum.evaluation.scoring import score
-from fairseq_negsum.inference.checking.checked import Checked
-from fairseq_negsum.inference.checking.results import Check, CheckedSentence
+from fairseq_negsum.inference.checked import Checked
 from fairseq_negsum.inference.engine import Engine, Explanation, Item, Summary, attempt
 from fairseq_negsum.inference.loading import READY, load_engine
-from fairseq_negsum.inference.options import OptionArguments, Options
 from fairseq_negsum.metrics.examples import plain_summary
 from fairseq_negsum.metrics.results import Score, Scores
 from fairseq_negsum.readers.fields import Fields
@@ -29,9 +28,10 @@ from fairseq_negsum.readers.records import messages_record, text_record
 from fairseq_negsum.text.language import warn_if_foreign
 from fairseq_negsum.text.records import Failure, Kind, Record
 from fairseq_negsum.text.turns import Dialogue, Turn
+from fairseq_negsum.writers.options import OptionArguments, Options
 
 if TYPE_CHECKING:
-    from fairseq_negsum.inference.checking.checker import Checker
+    from fairseq_negsum.checking.checker import Checker
 
 __all__ = [
     "Check", "CheckedSentence", "Comparison", "Cue", "Dialogue", "Item", "NegsumError", "Score", "Scores",
@@ -162,7 +162,7 @@ def check(sources: Any, summaries: Any, **options: Unpack[CheckArguments]) -> Ch
 
 @lru_cache(maxsize=1)
 def _checker(model: str | None = None, device: str | None = None, threads: int | None = None) -> Checker:
-    from fairseq_negsum.inference.checking.checker import Checker
+    from fairseq_negsum.checking.checker import Checker
 
     return Checker(model, Hardware(device, threads))
 

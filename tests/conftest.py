@@ -98,7 +98,7 @@ def flan(tmp_path_factory):
 def ready_models(flan, tmp_path, monkeypatch):
     """The ready models, over a tiny model in place of the published ones. Gives the list of what was fetched."""
     from fairseq_negsum import api
-    from fairseq_negsum.inference import published
+    from fairseq_negsum.writers import published
 
     fetched = []
     monkeypatch.setenv("NEGSUM_CACHE", str(tmp_path / "cache"))
@@ -114,7 +114,7 @@ def ready_models(flan, tmp_path, monkeypatch):
 def judge(ready_models, monkeypatch):
     """The checker's model then answers `answer(source, claim)`: Yes, It (cannot be said) or No. Gives its questions."""
     from fairseq_negsum.base.devices import Hardware
-    from fairseq_negsum.inference.published import shared_model
+    from fairseq_negsum.writers.published import shared_model
 
     model, asked = shared_model("chat", Hardware()), []
 
@@ -136,7 +136,7 @@ def judge(ready_models, monkeypatch):
 def minutes(judge, monkeypatch):
     """The model for meetings, scripted for `meetings.TEXT`. Gives its answers, by their start or their source."""
     from fairseq_negsum.base.devices import Hardware
-    from fairseq_negsum.inference.published import shared_model
+    from fairseq_negsum.writers.published import shared_model
 
     answers = dict(meetings.ANSWERS)
 

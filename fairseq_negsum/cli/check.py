@@ -12,11 +12,11 @@ from itertools import islice
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.terminal import show
+from fairseq_negsum.checking.results import CHECK_MODELS, THRESHOLD
 from fairseq_negsum.cli import arguments, decoding, results
 from fairseq_negsum.cli.outputs import Output, add_out
 from fairseq_negsum.cli.results import Result
 from fairseq_negsum.evaluation.summary_files import in_order_of, of_sources, read_hypotheses
-from fairseq_negsum.inference.checking.results import CHECK_MODELS, THRESHOLD
 from fairseq_negsum.text.records import Failure, Record
 from fairseq_negsum.text.turns import fold_spaces
 

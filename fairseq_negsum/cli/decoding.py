@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import fields
 from typing import TYPE_CHECKING
 
+from fairseq_negsum.checking.results import CHECK_MODELS
 from fairseq_negsum.cli import arguments
-from fairseq_negsum.inference.checking.results import CHECK_MODELS
-from fairseq_negsum.inference.options import LONG_INPUTS, Options
 from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.records import try_records
 from fairseq_negsum.text.records import Failure, Record
+from fairseq_negsum.writers.options import LONG_INPUTS, Options
 
 if TYPE_CHECKING:
     from fairseq_negsum.api import Summarizer

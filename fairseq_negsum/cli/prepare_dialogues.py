@@ -12,7 +12,7 @@ from fairseq_negsum.base.staging import require_outside
 from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments
 from fairseq_negsum.cues import CUES, Cue, build_cues
-from fairseq_negsum.inference.options import Options
+from fairseq_negsum.writers.options import Options
 
 
 def add_commands(kinds: arguments.Commands) -> None:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.inference.checking.results import Check
+from fairseq_negsum.checking.results import Check
 from fairseq_negsum.inference.engine import Summary
 from fairseq_negsum.text.records import Failure, Record
 from fairseq_negsum.text.turns import fold_spaces

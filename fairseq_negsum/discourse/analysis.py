@@ -10,8 +10,8 @@ import numpy.typing as npt
 from spacy.strings import get_string_id
 
 from fairseq_negsum.base.requirements import spacy_pipeline
-from fairseq_negsum.discourse.annotation import Span
 from fairseq_negsum.text.plain_text import Ints, PlainText, plain_text
+from fairseq_negsum.text.turns import Span
 
 Bools = npt.NDArray[np.bool_]
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.text.turns import Span
 
-Span = tuple[int, int]
 Heads = list[int | None]
 """For each EDU, the index of the EDU that it depends on, or None at a root."""
 

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from fairseq_negsum.discourse.analysis import Analysis, Bools, analyse
-from fairseq_negsum.discourse.annotation import BLANK, Annotation, Layers, Span
+from fairseq_negsum.discourse.annotation import BLANK, Annotation, Layers
 from fairseq_negsum.discourse.builtin import coreference, parser, segmenter
 from fairseq_negsum.discourse.builtin.weights import load_weights
 from fairseq_negsum.discourse.grammar import needed_edus
 from fairseq_negsum.text.plain_text import Ints
+from fairseq_negsum.text.turns import Span
 
 NO_LAYERS = Layers()
 

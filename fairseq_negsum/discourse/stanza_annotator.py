@@ -6,8 +6,9 @@ from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.requirements import is_installed
 from fairseq_negsum.base.workers import worker_number
-from fairseq_negsum.discourse.annotation import Layers, Span
+from fairseq_negsum.discourse.annotation import Layers
 from fairseq_negsum.text.plain_text import PlainText, plain_text
+from fairseq_negsum.text.turns import Span
 
 
 def require_stanza() -> None:

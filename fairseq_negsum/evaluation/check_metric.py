@@ -7,7 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.inference.checking.checker import Checker
+from fairseq_negsum.checking.checker import Checker
 from fairseq_negsum.metrics.base import Examples, Table
 from fairseq_negsum.readers.records import text_record
 

@@ -5,10 +5,11 @@ from itertools import chain
 
 import numpy as np
 
-from fairseq_negsum.discourse.annotation import Annotation, Span
+from fairseq_negsum.discourse.annotation import Annotation
 from fairseq_negsum.extractor.encoder_spec import EncoderSpec
 from fairseq_negsum.extractor.oracle import MOST_EDUS, MOST_SENTENCES, oracle
 from fairseq_negsum.text.plain_text import Ints, plain_text
+from fairseq_negsum.text.turns import Span
 
 GRAPH_VERSION = 1
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from fairseq_negsum.discourse.annotation import Span
 from fairseq_negsum.text.plain_text import is_treebank
 from fairseq_negsum.text.sentences import NOTE_MARK
+from fairseq_negsum.text.turns import Span
 from fairseq_negsum.text.words import WORD, count_words
 
 _OPEN, _CLOSE = r"(?:\(|-[Ll][Rr][Bb]-) ?", r" ?(?:\)|-[Rr][Rr][Bb]-)"

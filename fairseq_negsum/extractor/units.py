@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 from fairseq_negsum.base.batching import runs
-from fairseq_negsum.discourse.annotation import Span
 from fairseq_negsum.extractor import prose
 from fairseq_negsum.extractor.graph import Graph
 from fairseq_negsum.extractor.oracle import MOST_EDUS, MOST_SENTENCES
 from fairseq_negsum.extractor.wording import GAP, as_sentence, one_line
+from fairseq_negsum.text.turns import Span
 
 _CONJUNCTION = re.compile(r"(?:and|but|or)\b")
 _ASIDE = re.compile(r"\([^()]*\)(?: *--)?")  # Such as "(CNN) --", which spaCy often takes for a subject.

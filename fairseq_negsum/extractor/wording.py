@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from fairseq_negsum.discourse.annotation import Span
 from fairseq_negsum.text.sentences import SENTENCE_SPACE, ends_a_sentence
-from fairseq_negsum.text.turns import fold_spaces
+from fairseq_negsum.text.turns import Span, fold_spaces
 
 GAP = "[…]"
 _LOOSE_END = re.compile(r"(?:[\s,;:—–]|--|\s-)+(?P<quote>(?: ?[\"'”’])*)$")

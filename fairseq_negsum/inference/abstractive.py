@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING
 
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.inference import length
+from fairseq_negsum.inference.bundles import BUNDLED
 from fairseq_negsum.inference.engine import Summary
 from fairseq_negsum.inference.evidence import Written, part_evidence
 from fairseq_negsum.inference.length import Draft, Fragment
-from fairseq_negsum.inference.model_folder import BUNDLED
-from fairseq_negsum.inference.options import USUAL_WORDS, LongInputs, Options
-from fairseq_negsum.inference.parts import Part, Splitter, sentence_turns
-from fairseq_negsum.inference.seq2seq.loading import load_seq2seq
-from fairseq_negsum.inference.seq2seq.model import Request, Seq2Seq
-from fairseq_negsum.inference.spelling import Spelling
 from fairseq_negsum.text.model_tokens import TEXT
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.text.turns import join_turns, source_text
+from fairseq_negsum.writers.options import USUAL_WORDS, LongInputs, Options
+from fairseq_negsum.writers.parts import Part, Splitter, sentence_turns
+from fairseq_negsum.writers.seq2seq.loading import load_seq2seq
+from fairseq_negsum.writers.seq2seq.model import Request, Seq2Seq
+from fairseq_negsum.writers.spelling import Spelling
 
 if TYPE_CHECKING:
     from fairseq_negsum.inference.extractive import Extractive

@@ -1,11 +1,11 @@
 """A model folder from `hf_seq2seq`. One that started from a ready model keeps that model's guards."""
 
 from fairseq_negsum.base.devices import Hardware
+from fairseq_negsum.base.model_folder import model_manifest
 from fairseq_negsum.inference.abstractive import Abstractive
-from fairseq_negsum.inference.model_folder import model_manifest
 from fairseq_negsum.inference.ready import Guarded
-from fairseq_negsum.inference.seq2seq.loading import load_seq2seq
-from fairseq_negsum.inference.seq2seq.settings import LENGTH_STEP
+from fairseq_negsum.writers.seq2seq.loading import load_seq2seq
+from fairseq_negsum.writers.seq2seq.settings import LENGTH_STEP
 
 
 def load(model: str, hardware: Hardware, fast: bool) -> Abstractive:

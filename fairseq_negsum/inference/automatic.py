@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, cast
 from fairseq_negsum.base.errors import ModelError, NegsumError
 from fairseq_negsum.inference.engine import Engine, Explanation, Summary
 from fairseq_negsum.inference.minutes.cleaning import is_raw
-from fairseq_negsum.inference.options import Options
 from fairseq_negsum.inference.roles import role
 from fairseq_negsum.text.records import Record
+from fairseq_negsum.writers.options import Options
 
 if TYPE_CHECKING:
     from fairseq_negsum.inference.abstractive import Abstractive

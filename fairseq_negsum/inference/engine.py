@@ -6,9 +6,9 @@ from typing import Protocol
 
 from fairseq_negsum.base.batching import runs
 from fairseq_negsum.base.errors import ModelError, NegsumError, first_line
-from fairseq_negsum.inference.checking.results import Check
-from fairseq_negsum.inference.options import Options
+from fairseq_negsum.checking.results import Check
 from fairseq_negsum.text.records import Failure, Kind, Record
+from fairseq_negsum.writers.options import Options
 
 
 @dataclass(frozen=True, kw_only=True)

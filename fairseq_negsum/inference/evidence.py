@@ -8,12 +8,11 @@ from itertools import accumulate
 import numpy as np
 from tqdm import tqdm
 
-from fairseq_negsum.discourse.annotation import Span
-from fairseq_negsum.inference.checking.details import Details
+from fairseq_negsum.checking.details import Details
 from fairseq_negsum.inference.engine import Explanation
-from fairseq_negsum.inference.parts import Part
-from fairseq_negsum.inference.seq2seq.model import Seq2Seq
-from fairseq_negsum.text.turns import Turn, source_text
+from fairseq_negsum.text.turns import Span, Turn, source_text
+from fairseq_negsum.writers.parts import Part
+from fairseq_negsum.writers.seq2seq.model import Seq2Seq
 
 
 @dataclass(frozen=True)

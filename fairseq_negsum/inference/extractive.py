@@ -20,11 +20,11 @@ from fairseq_negsum.extractor.wording import GAP, one_line
 from fairseq_negsum.inference.engine import Explanation, Summary
 from fairseq_negsum.inference.extractor_folder import ExtractorModel, read_extractor
 from fairseq_negsum.inference.length import cut_at
-from fairseq_negsum.inference.options import Options
-from fairseq_negsum.inference.transcript import Transcript
 from fairseq_negsum.text.records import Kind, Record
+from fairseq_negsum.text.transcript import Transcript
 from fairseq_negsum.text.turns import Turn, fold_spaces
 from fairseq_negsum.text.words import count_words
+from fairseq_negsum.writers.options import Options
 
 logger = logging.getLogger(__name__)
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.model_folder import model_manifest
 from fairseq_negsum.inference.automatic import Automatic
+from fairseq_negsum.inference.bundles import BUNDLED, BUNDLED_FOR_MEETINGS
 from fairseq_negsum.inference.engine import Engine
-from fairseq_negsum.inference.model_folder import BUNDLED, BUNDLED_FOR_MEETINGS, model_manifest
 
 LOADERS = {
     "extractor": "extractive",

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.inference.abstractive import Abstractive, Question
 from fairseq_negsum.inference.length import Draft
-from fairseq_negsum.inference.options import Options
 from fairseq_negsum.inference.owners import with_owners
-from fairseq_negsum.inference.parts import Part
-from fairseq_negsum.inference.published import shared_model
 from fairseq_negsum.inference.small_talk import without_inventions
+from fairseq_negsum.writers.options import Options
+from fairseq_negsum.writers.parts import Part
+from fairseq_negsum.writers.published import shared_model
 
 
 @dataclass(frozen=True)

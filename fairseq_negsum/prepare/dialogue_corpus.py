@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.inference.spelling import Spelling
 from fairseq_negsum.prepare.overlap import IN_OTHER_SPLIT, Overlap, hold_out
 from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.records import read_dialogues
 from fairseq_negsum.readers.sources import display_name
 from fairseq_negsum.text.turns import Dialogue, source_text
+from fairseq_negsum.writers.spelling import Spelling
 
 
 @dataclass(frozen=True)

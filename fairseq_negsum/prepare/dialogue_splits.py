@@ -13,11 +13,11 @@ from tqdm import tqdm
 from fairseq_negsum.base.batching import kept_ends
 from fairseq_negsum.base.workers import chunked, parallel_map
 from fairseq_negsum.cues.base import Cue, negatives
-from fairseq_negsum.inference.spelling import Spelling
 from fairseq_negsum.prepare.binaries import Encoder, write_binary
 from fairseq_negsum.readers.references import summary_fields
 from fairseq_negsum.text.turns import Dialogue, Turn, fold_spaces, source_text
 from fairseq_negsum.text.vocabulary import Vocabulary
+from fairseq_negsum.writers.spelling import Spelling
 
 _DIALOGUES_A_TASK = 250  # Fixed, so that spaCy sees the same batches with any number of workers.
 

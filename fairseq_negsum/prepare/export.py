@@ -16,16 +16,13 @@ from safetensors import SafetensorError
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.hub import public_name
 from fairseq_negsum.base.manifest import MODEL_KIND, own_manifest, write_manifest
+from fairseq_negsum.base.model_folder import FORMAT_VERSION
 from fairseq_negsum.base.staging import require_outside, staged_folder
 from fairseq_negsum.extractor.encoder_spec import TOKENIZER_FILE
 from fairseq_negsum.extractor.text_encoder import TextEncoder
 from fairseq_negsum.inference.abstractive import Abstractive
 from fairseq_negsum.inference.extractive import Extractive
 from fairseq_negsum.inference.extractor_folder import ExtractorModel, write_extractor
-from fairseq_negsum.inference.model_folder import FORMAT_VERSION
-from fairseq_negsum.inference.options import Options
-from fairseq_negsum.inference.seq2seq import conversion
-from fairseq_negsum.inference.seq2seq.settings import CONFIG_FILE, DECODING_FILE, Search
 from fairseq_negsum.plugin.data import checkpoint
 from fairseq_negsum.plugin.models import edu_gat, hf_seq2seq
 from fairseq_negsum.plugin.models.edu_gat_config import EduGatConfig
@@ -35,6 +32,9 @@ from fairseq_negsum.prepare.convert.to_huggingface import write_huggingface_bart
 from fairseq_negsum.prepare.convert.unwrapped import write_unwrapped
 from fairseq_negsum.prepare.model_card import Card
 from fairseq_negsum.text.model_tokens import TEXT
+from fairseq_negsum.writers.options import Options
+from fairseq_negsum.writers.seq2seq import conversion
+from fairseq_negsum.writers.seq2seq.settings import CONFIG_FILE, DECODING_FILE, Search
 
 _ABOUT = (
     "that summarizes dialogues of `Name: text` turns, joined by line breaks. It can state what the dialogue does not, "

@@ -11,15 +11,15 @@ from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.manifest import write_manifest
 from fairseq_negsum.base.staging import staged_folder
 from fairseq_negsum.extractor.encoder_spec import EncoderSpec
-from fairseq_negsum.inference.lines import source_lines
 from fairseq_negsum.inference.minutes.cleaning import cleaned
 from fairseq_negsum.inference.minutes.line_graph import line_graph
-from fairseq_negsum.inference.transcript import Transcript
 from fairseq_negsum.plugin.data.document_folder import FORMAT_VERSION, KIND
 from fairseq_negsum.prepare.document_blocks import Built
 from fairseq_negsum.prepare.document_splits import write_split
 from fairseq_negsum.prepare.labelled_meetings import LabelledMeeting, read_meetings
 from fairseq_negsum.prepare.overlap import Overlap
+from fairseq_negsum.text.lines import source_lines
+from fairseq_negsum.text.transcript import Transcript
 
 
 def prepare_meetings(paths: Mapping[str, Sequence[str]], encoder: EncoderSpec, out: Path) -> dict[str, Any]:

@@ -15,7 +15,6 @@ from torch import Tensor
 from fairseq_negsum.base.errors import NegsumError, exit_on_user_error
 from fairseq_negsum.cues.grounding import grounded_tokens
 from fairseq_negsum.cues.registry import parse_cue_names, split_cue_names
-from fairseq_negsum.inference.spelling import Spelling
 from fairseq_negsum.plugin.criterions import unlikelihood_cross_entropy
 from fairseq_negsum.plugin.criterions.unlikelihood_cross_entropy import UnlikelihoodCrossEntropyCriterion
 from fairseq_negsum.plugin.data import checkpoint
@@ -32,6 +31,7 @@ from fairseq_negsum.tasks.base import SummarizationTask
 from fairseq_negsum.tasks.negcue_config import NegcueSummarizationConfig
 from fairseq_negsum.text.turns import parse_turns, source_text
 from fairseq_negsum.text.vocabulary import Vocabulary
+from fairseq_negsum.writers.spelling import Spelling
 
 logger = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.inference.published import shared_model
+from fairseq_negsum.writers.published import shared_model
 from tests.support import documents, meetings, seq2seq
 
 HOSTILE = "<img src=x onerror=alert(1)></script><script>alert(2)</script> &amp;"

@@ -17,7 +17,7 @@ from fairseq_negsum import NegsumError, Summarizer, Summary
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.cli.server.routes import build_app
 from fairseq_negsum.cli.server.worker import Worker
-from fairseq_negsum.inference.options import Options
+from fairseq_negsum.writers.options import Options
 from tests.support import tiny
 from tests.support.commands import ENVIRONMENT
 

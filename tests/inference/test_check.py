@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from fairseq_negsum import NegsumError, Summarizer, check, score
 from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.inference.checking.details import Details
-from fairseq_negsum.inference.checking.pronouns import with_names
-from fairseq_negsum.inference.lines import LONGEST, source_lines
-from fairseq_negsum.inference.published import shared_model
+from fairseq_negsum.checking.details import Details
+from fairseq_negsum.checking.pronouns import with_names
 from fairseq_negsum.readers.records import text_record
+from fairseq_negsum.text.lines import LONGEST, source_lines
+from fairseq_negsum.writers.published import shared_model
 from tests.support import documents, seq2seq
 
 CHAT = "Anna: Who will bring the tent?\nBoris: I will. I cannot bring the stove.\nAnna: Thanks, the bus is at 8."

@@ -7,9 +7,9 @@ import pytest
 import transformers
 
 from fairseq_negsum import NegsumError, Summarizer
-from fairseq_negsum.inference.options import Options
-from fairseq_negsum.inference.seq2seq import conversion
-from fairseq_negsum.inference.seq2seq.model import Request
+from fairseq_negsum.writers.options import Options
+from fairseq_negsum.writers.seq2seq import conversion
+from fairseq_negsum.writers.seq2seq.model import Request
 from tests.support import seq2seq, tiny
 
 CHATS = [record["dialogue"].replace("\r", "") for record in tiny.errands(6, 2)]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fairseq_negsum import Summarizer
 from fairseq_negsum.inference import length
-from fairseq_negsum.inference.options import Options
+from fairseq_negsum.writers.options import Options
 from tests.support import documents, seq2seq
 from tests.support.commands import CASES
 

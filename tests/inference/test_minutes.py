@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from fairseq_negsum import Summarizer
 from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.inference.lines import Line, source_lines
+from fairseq_negsum.inference.bundles import BUNDLED_FOR_MEETINGS
 from fairseq_negsum.inference.minutes.chooser import Chooser
 from fairseq_negsum.inference.minutes.cleaning import cleaned
 from fairseq_negsum.inference.minutes.sections import chosen
 from fairseq_negsum.inference.minutes.tasks import Tasks
-from fairseq_negsum.inference.model_folder import BUNDLED_FOR_MEETINGS
 from fairseq_negsum.readers.records import messages_record, text_record
+from fairseq_negsum.text.lines import Line, source_lines
 from fairseq_negsum.text.words import WORD
 from tests.support import meetings
 from tests.support.commands import CASES

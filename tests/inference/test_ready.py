@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairseq_negsum import NegsumError, Summarizer, Turn
-from fairseq_negsum.inference import published
 from fairseq_negsum.inference.automatic import model_for
-from fairseq_negsum.inference.options import Options
 from fairseq_negsum.inference.owners import with_owners
-from fairseq_negsum.inference.seq2seq import conversion
-from fairseq_negsum.inference.spelling import Spelling
 from fairseq_negsum.readers.records import text_record
 from fairseq_negsum.text.chat_lines import chat_turns
+from fairseq_negsum.writers import published
+from fairseq_negsum.writers.options import Options
+from fairseq_negsum.writers.seq2seq import conversion
+from fairseq_negsum.writers.spelling import Spelling
 from tests.support import seq2seq, tiny
 from tests.support.commands import CASES, PLUGIN
 

@@ -6,9 +6,9 @@ import pytest
 from fairseq_negsum import NegsumError, Summarizer
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.inference.loading import load_engine
-from fairseq_negsum.inference.options import Options
 from fairseq_negsum.readers.records import text_record
 from fairseq_negsum.text.records import guess_kind
+from fairseq_negsum.writers.options import Options
 from tests.support import documents
 from tests.support.commands import ENVIRONMENT, PLUGIN, shell
 

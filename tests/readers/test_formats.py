@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.evaluation.summary_files import read_references
-from fairseq_negsum.inference.transcript import Transcript
 from fairseq_negsum.readers import limits, sources
 from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.records import read_dialogues, read_records, text_record, try_records
 from fairseq_negsum.text.records import Failure
+from fairseq_negsum.text.transcript import Transcript
 from fairseq_negsum.text.turns import Dialogue, Turn
 
 TURNS = (Turn("Zoë Lee", "At 10:30? See https://example.org/a and more"), Turn("Bob", "Yes <3 & bye"))

@@ -9,8 +9,8 @@ import torch
 from fairseq_negsum import Summarizer, register
 from fairseq_negsum.cli import main
 from fairseq_negsum.cues import CUES
-from fairseq_negsum.inference.options import Options
-from fairseq_negsum.inference.seq2seq.settings import Settings
+from fairseq_negsum.writers.options import Options
+from fairseq_negsum.writers.seq2seq.settings import Settings
 from tests.support import seq2seq, tiny
 from tests.support.commands import fairseq, words
 

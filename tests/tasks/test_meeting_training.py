@@ -5,9 +5,9 @@ import json
 import pytest
 
 from fairseq_negsum import Summarizer
-from fairseq_negsum.inference.lines import source_lines
 from fairseq_negsum.inference.minutes.cleaning import cleaned
 from fairseq_negsum.prepare.labelled_meetings import read_meetings
+from fairseq_negsum.text.lines import source_lines
 from tests.support import documents
 from tests.support.commands import ROOT, fairseq
 

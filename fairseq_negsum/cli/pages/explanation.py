@@ -7,13 +7,12 @@ from functools import singledispatch
 from itertools import pairwise
 from typing import Any
 
-from fairseq_negsum.discourse.annotation import Span
-from fairseq_negsum.inference.checking.results import Check, CheckedSentence
+from fairseq_negsum.checking.results import Check, CheckedSentence
 from fairseq_negsum.inference.engine import Explanation, Item
 from fairseq_negsum.inference.evidence import PartEvidence, Written
 from fairseq_negsum.inference.extractive import Extracted
 from fairseq_negsum.inference.minutes.engine import Minuted
-from fairseq_negsum.text.turns import Turn
+from fairseq_negsum.text.turns import Span, Turn
 
 _LEAST_FALL = 1.0  # In nats. A sentence rests on a turn if it falls this far, and a third as far as it can.
 _LEVELS = 14

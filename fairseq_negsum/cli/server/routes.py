@@ -16,10 +16,10 @@ from fairseq_negsum.base.version import __version__
 from fairseq_negsum.cli import results
 from fairseq_negsum.cli.results import Result
 from fairseq_negsum.cli.server.worker import FullError, Job, Worker
-from fairseq_negsum.inference.options import Options
 from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.records import messages_record, text_record
 from fairseq_negsum.text.records import Failure, Kind, Record
+from fairseq_negsum.writers.options import Options
 
 _LOCAL_NAMES = ("localhost", "::1")
 _SECONDS_TO_SEND = 30

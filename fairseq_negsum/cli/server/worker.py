@@ -14,8 +14,8 @@ from fairseq_negsum.api import Summarizer, check
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.cli import results
 from fairseq_negsum.cli.results import Result
-from fairseq_negsum.inference.options import Options
 from fairseq_negsum.text.records import Record
+from fairseq_negsum.writers.options import Options
 
 logger = logging.getLogger(__name__)
 

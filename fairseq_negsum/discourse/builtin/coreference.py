@@ -3,11 +3,11 @@
 import numpy as np
 
 from fairseq_negsum.discourse.analysis import Analysis, Bools, Labels, string_ids
-from fairseq_negsum.discourse.annotation import Span
 from fairseq_negsum.discourse.builtin.chooser import Ensemble, Floats, Problem, bucket, joined
 from fairseq_negsum.discourse.builtin.mentions import Mentions, find_ends, find_mentions
 from fairseq_negsum.discourse.builtin.word_sets import WordSets, shared, sizes, word_sets
 from fairseq_negsum.text.plain_text import Ints
+from fairseq_negsum.text.turns import Span
 
 _NEAREST, _NEAREST_FOR_NOUNS = 24, 10
 _NAMESAKES = 5

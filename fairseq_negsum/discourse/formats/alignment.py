@@ -8,8 +8,9 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.discourse.annotation import Heads, Layers, Span, require_no_cycle
+from fairseq_negsum.discourse.annotation import Heads, Layers, require_no_cycle
 from fairseq_negsum.text.plain_text import TREEBANK_ESCAPES, plain_text
+from fairseq_negsum.text.turns import Span
 
 _LEAST_AGREEMENT = 0.9
 _QUOTES = str.maketrans("“”„‘’`–—", "\"\"\"'''--")

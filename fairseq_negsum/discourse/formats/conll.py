@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.discourse.annotation import Layers, Span
+from fairseq_negsum.discourse.annotation import Layers
 from fairseq_negsum.discourse.formats.alignment import Tokenized, runs
 from fairseq_negsum.readers.text import read_text, split_lines
+from fairseq_negsum.text.turns import Span
 
 _BRACKET = re.compile(r"(\()?([^()|]+)(\))?")
 _COMMENT = re.compile(r"#\s*(newdoc(?: id)?|text)\s*(?:=\s*(.*))?")

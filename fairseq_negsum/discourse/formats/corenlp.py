@@ -5,9 +5,10 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.discourse.annotation import Layers, Span
+from fairseq_negsum.discourse.annotation import Layers
 from fairseq_negsum.discourse.formats.alignment import Tokenized, runs
 from fairseq_negsum.discourse.formats.xml_file import read_xml
+from fairseq_negsum.text.turns import Span
 
 
 def read_corenlp(path: Path) -> Iterator[Tokenized]:

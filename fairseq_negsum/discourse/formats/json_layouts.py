@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_negsum.base.errors import NegsumError, first_line
-from fairseq_negsum.discourse.annotation import Heads, Layers, Span, require_no_cycle
+from fairseq_negsum.discourse.annotation import Heads, Layers, require_no_cycle
 from fairseq_negsum.discourse.formats.alignment import Tokenized, runs
 from fairseq_negsum.readers.row import Row
 from fairseq_negsum.readers.rows import read_rows
+from fairseq_negsum.text.turns import Span
 
 
 @dataclass(frozen=True)

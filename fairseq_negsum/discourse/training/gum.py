@@ -5,11 +5,12 @@ from pathlib import Path
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.discourse.analysis import Analysis, analyse
-from fairseq_negsum.discourse.annotation import Heads, Layers, Span
+from fairseq_negsum.discourse.annotation import Heads, Layers
 from fairseq_negsum.discourse.formats.alignment import Tokenized
 from fairseq_negsum.discourse.formats.conll import entities_of_brackets, read_conllu
 from fairseq_negsum.discourse.formats.rst import read_rsd
 from fairseq_negsum.readers.text import read_text, split_lines
+from fairseq_negsum.text.turns import Span
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import numpy.typing as npt
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.extractor.graph_batch import batch_graphs
 from fairseq_negsum.inference.extractor_folder import read_extractor
-from fairseq_negsum.inference.lines import Line
 from fairseq_negsum.inference.minutes.line_graph import line_graph
 from fairseq_negsum.inference.minutes.wording import bonus, is_outright
+from fairseq_negsum.text.lines import Line
 from fairseq_negsum.text.records import SECTIONS
 
 Scores = npt.NDArray[np.floating]

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from fairseq_negsum.cues.detail_kinds import NUMBER_WORDS
-from fairseq_negsum.inference.lines import LONGEST, Line
 from fairseq_negsum.inference.minutes.wording import ACCEPTS
+from fairseq_negsum.text.lines import LONGEST, Line
 from fairseq_negsum.text.sentences import ends_a_sentence
 from fairseq_negsum.text.turns import Turn
 from fairseq_negsum.text.words import FUNCTION_WORDS, WORD, is_negated

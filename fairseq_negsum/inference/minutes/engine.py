@@ -7,16 +7,16 @@ from pathlib import Path
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.requirements import require_spacy_model
 from fairseq_negsum.inference.engine import Explanation, Item, Summary
-from fairseq_negsum.inference.lines import source_lines
 from fairseq_negsum.inference.minutes.chooser import OVERVIEW, Chooser
 from fairseq_negsum.inference.minutes.cleaning import cleaned
 from fairseq_negsum.inference.minutes.overview import overview
 from fairseq_negsum.inference.minutes.sections import Point, sections
 from fairseq_negsum.inference.minutes.tasks import Tasks
 from fairseq_negsum.inference.minutes.writer import Writer
-from fairseq_negsum.inference.options import USUAL_WORDS, Options
-from fairseq_negsum.inference.transcript import Transcript
+from fairseq_negsum.text.lines import source_lines
 from fairseq_negsum.text.records import SECTIONS, Record
+from fairseq_negsum.text.transcript import Transcript
+from fairseq_negsum.writers.options import USUAL_WORDS, Options
 
 
 @dataclass(frozen=True)

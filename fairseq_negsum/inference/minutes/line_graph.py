@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from itertools import accumulate, groupby
 
 from fairseq_negsum.base.workers import chunked
-from fairseq_negsum.discourse.annotation import Annotation, Span
+from fairseq_negsum.discourse.annotation import Annotation
 from fairseq_negsum.extractor.encoder_spec import EncoderSpec
 from fairseq_negsum.extractor.graph import Graph, build_graph
-from fairseq_negsum.inference.lines import Line
+from fairseq_negsum.text.lines import Line
+from fairseq_negsum.text.turns import Span
 
 _LONGEST_RUN = 4
 

@@ -8,17 +8,17 @@ from operator import attrgetter
 
 import numpy as np
 
+from fairseq_negsum.checking.details import Details
+from fairseq_negsum.checking.passages import Passages
 from fairseq_negsum.inference import length
-from fairseq_negsum.inference.checking.details import Details
-from fairseq_negsum.inference.checking.passages import Passages
 from fairseq_negsum.inference.length import Draft
-from fairseq_negsum.inference.lines import Line
 from fairseq_negsum.inference.minutes.chooser import Scores
 from fairseq_negsum.inference.minutes.tasks import short_name
 from fairseq_negsum.inference.minutes.topics import Topics
 from fairseq_negsum.inference.minutes.writer import LONGEST_QUOTE, Asked, Writer, quoted
-from fairseq_negsum.inference.published import PROMPT
+from fairseq_negsum.text.lines import Line
 from fairseq_negsum.text.words import content_stems
+from fairseq_negsum.writers.published import PROMPT
 
 _SHORT = 300  # Words. Such a meeting has no stretches.
 _READ, _CHECKED = 200, 80  # The words that are read for one sentence, and those that it is checked against.

@@ -7,13 +7,13 @@ from itertools import islice
 
 import numpy as np
 
-from fairseq_negsum.inference.checking.details import Details
-from fairseq_negsum.inference.checking.passages import Passages
-from fairseq_negsum.inference.lines import Line
+from fairseq_negsum.checking.details import Details
+from fairseq_negsum.checking.passages import Passages
 from fairseq_negsum.inference.minutes import wording
 from fairseq_negsum.inference.minutes.chooser import SURE, Scores
 from fairseq_negsum.inference.minutes.tasks import EVERYONE, Tasks
 from fairseq_negsum.inference.minutes.writer import LONGEST_QUOTE, Asked, Writer, quoted
+from fairseq_negsum.text.lines import Line
 from fairseq_negsum.text.records import SECTIONS
 from fairseq_negsum.text.words import content_stems, is_negated
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fairseq_negsum.cues.speakers import TITLES
-from fairseq_negsum.inference.lines import Line
 from fairseq_negsum.inference.minutes.wording import ACCEPTS
+from fairseq_negsum.text.lines import Line
 from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
 
 EVERYONE = "Everyone"

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fairseq_negsum.base.requirements import spacy_pipeline
-from fairseq_negsum.inference.lines import Line
 from fairseq_negsum.inference.minutes.chooser import Scores
+from fairseq_negsum.text.lines import Line
 from fairseq_negsum.text.words import FUNCTION_WORDS, WORD, content_stems
 
 if TYPE_CHECKING:

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fairseq_negsum.base.devices import Hardware
+from fairseq_negsum.checking.checker import Checker
+from fairseq_negsum.checking.results import THRESHOLD
 from fairseq_negsum.inference.abstractive import Question
-from fairseq_negsum.inference.checking.checker import Checker
-from fairseq_negsum.inference.checking.results import THRESHOLD
 from fairseq_negsum.inference.length import Draft, Fragment
-from fairseq_negsum.inference.lines import Line, as_turns
-from fairseq_negsum.inference.options import Options
-from fairseq_negsum.inference.parts import Part
 from fairseq_negsum.inference.ready import Ready
-from fairseq_negsum.inference.spelling import Spelling
+from fairseq_negsum.text.lines import Line, as_turns
 from fairseq_negsum.text.model_tokens import TEXT
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.text.sentences import ends_a_sentence
 from fairseq_negsum.text.turns import Turn, source_text
+from fairseq_negsum.writers.options import Options
+from fairseq_negsum.writers.parts import Part
+from fairseq_negsum.writers.spelling import Spelling
 
 _MODEL = "chat"
 LONGEST_QUOTE = 30

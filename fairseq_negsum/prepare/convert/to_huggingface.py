@@ -10,11 +10,11 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.hub import quiet_transformers
-from fairseq_negsum.inference.seq2seq.settings import Search, generation_settings
 from fairseq_negsum.prepare.convert.pretrained import PretrainedBart
 from fairseq_negsum.text.vocabulary import SPECIALS, Vocabulary
 from fairseq_negsum.text.vocabulary.pretrained import PretrainedVocabulary
 from fairseq_negsum.text.vocabulary.trained import TURN
+from fairseq_negsum.writers.seq2seq.settings import Search, generation_settings
 
 _ACTIVATIONS = {"gelu": "gelu", "gelu_accurate": "gelu_new", "gelu_fast": "gelu_new", "relu": "relu", "tanh": "tanh"}
 

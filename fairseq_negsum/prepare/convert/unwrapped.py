@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_negsum.base.hub import quiet_transformers
-from fairseq_negsum.inference.seq2seq.settings import Search, generation_settings
 from fairseq_negsum.plugin.data.base_model import BaseModel
 from fairseq_negsum.text.vocabulary import Vocabulary
+from fairseq_negsum.writers.seq2seq.settings import Search, generation_settings
 
 
 def write_unwrapped(network: Any, base: BaseModel, vocabulary: Vocabulary, folder: Path, search: Search) -> None:

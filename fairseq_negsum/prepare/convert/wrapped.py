@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fairseq_negsum.base.hub import load_model, load_tokenizer, settings_folder
-from fairseq_negsum.inference import published
+from fairseq_negsum.base.model_folder import model_manifest
 from fairseq_negsum.inference.loading import published_name
-from fairseq_negsum.inference.model_folder import model_manifest
-from fairseq_negsum.inference.seq2seq.settings import FILES, Settings
 from fairseq_negsum.plugin.data.base_model import AUTO_CLASS, BaseModel, weights_checksum
 from fairseq_negsum.text.vocabulary.prompted import Frame, PromptedVocabulary
+from fairseq_negsum.writers import published
+from fairseq_negsum.writers.seq2seq.settings import FILES, Settings
 
 
 class Wrapped:

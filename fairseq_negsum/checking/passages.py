@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from fairseq_negsum.inference.checking.details import items
-from fairseq_negsum.inference.lines import Line
+from fairseq_negsum.checking.details import items
+from fairseq_negsum.text.lines import Line
 from fairseq_negsum.text.words import content_stems
 
 _MOST_EVIDENCE = 3

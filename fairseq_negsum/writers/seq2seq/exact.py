@@ -12,8 +12,8 @@ from torch.nn.utils.rnn import pad_sequence
 from fairseq_negsum.base.batching import by_length
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.hub import load_model, load_tokenizer, quiet_transformers
-from fairseq_negsum.inference.seq2seq.model import TOKENS_AT_ONCE, Request, Seq2Seq
-from fairseq_negsum.inference.seq2seq.settings import Search, Settings, generation_settings
+from fairseq_negsum.writers.seq2seq.model import TOKENS_AT_ONCE, Request, Seq2Seq
+from fairseq_negsum.writers.seq2seq.settings import Search, Settings, generation_settings
 
 
 def _reorder_own_states(cache: Any, beams: Tensor) -> Any:

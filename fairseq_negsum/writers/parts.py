@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from fairseq_negsum.inference.spelling import Spelling
 from fairseq_negsum.text.plain_text import plain_text
 from fairseq_negsum.text.records import Kind
 from fairseq_negsum.text.turns import Turn, source_text
+from fairseq_negsum.writers.spelling import Spelling
 
 
 @dataclass(frozen=True)

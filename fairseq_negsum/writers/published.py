@@ -6,11 +6,11 @@ from weakref import WeakValueDictionary
 
 from fairseq_negsum.base import hub
 from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.inference.model_folder import WEIGHTS_FILE
-from fairseq_negsum.inference.options import Options
-from fairseq_negsum.inference.seq2seq.conversion import FOLDER, converted
-from fairseq_negsum.inference.seq2seq.fast import Fast
-from fairseq_negsum.inference.seq2seq.settings import LENGTH_STEP, Settings
+from fairseq_negsum.base.model_folder import WEIGHTS_FILE
+from fairseq_negsum.writers.options import Options
+from fairseq_negsum.writers.seq2seq.conversion import FOLDER, converted
+from fairseq_negsum.writers.seq2seq.fast import Fast
+from fairseq_negsum.writers.seq2seq.settings import LENGTH_STEP, Settings
 
 logger = logging.getLogger(__name__)
 

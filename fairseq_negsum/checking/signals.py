@@ -7,21 +7,21 @@ from itertools import accumulate, chain, groupby, pairwise
 import numpy as np
 
 from fairseq_negsum.base.workers import chunked
+from fairseq_negsum.checking.details import Details
+from fairseq_negsum.checking.passages import Passages
+from fairseq_negsum.checking.pronouns import with_names
 from fairseq_negsum.cues import CueOptions
 from fairseq_negsum.cues.base import negatives
 from fairseq_negsum.cues.speaker_swap import SpeakerSwap
 from fairseq_negsum.cues.speakers import speakers
-from fairseq_negsum.inference.checking.details import Details
-from fairseq_negsum.inference.checking.passages import Passages
-from fairseq_negsum.inference.checking.pronouns import with_names
-from fairseq_negsum.inference.lines import LONGEST, Line, as_turns, source_lines
-from fairseq_negsum.inference.parts import Part
-from fairseq_negsum.inference.published import PROMPT
-from fairseq_negsum.inference.seq2seq.fast import Fast
-from fairseq_negsum.inference.spelling import Spelling
+from fairseq_negsum.text.lines import LONGEST, Line, as_turns, source_lines
 from fairseq_negsum.text.model_tokens import TEXT
 from fairseq_negsum.text.records import Kind, Record
 from fairseq_negsum.text.turns import Dialogue, source_text
+from fairseq_negsum.writers.parts import Part
+from fairseq_negsum.writers.published import PROMPT
+from fairseq_negsum.writers.seq2seq.fast import Fast
+from fairseq_negsum.writers.spelling import Spelling
 
 # Flan's wording for three-way inference. It may answer in either case.
 _QUESTION = (

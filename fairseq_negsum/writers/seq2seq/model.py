@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fairseq_negsum.inference.seq2seq.settings import Search, Settings
 from fairseq_negsum.text.model_tokens import ModelTokens
+from fairseq_negsum.writers.seq2seq.settings import Search, Settings
 
 TOKENS_AT_ONCE = {"cpu": 2048, "cuda": 8192}
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_negsum.base.errors import NegsumError, first_line
-from fairseq_negsum.inference.options import Options
+from fairseq_negsum.writers.options import Options
 
 CONFIG_FILE, GENERATION_FILE, DECODING_FILE = FILES = ("config.json", "generation_config.json", "decoding.json")
 LENGTH_STEP = 32

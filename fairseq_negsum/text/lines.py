@@ -7,12 +7,11 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from fairseq_negsum.discourse.annotation import Span
-from fairseq_negsum.inference.transcript import Transcript
 from fairseq_negsum.text.plain_text import plain_text
 from fairseq_negsum.text.records import Kind, Record
 from fairseq_negsum.text.sentences import sentences
-from fairseq_negsum.text.turns import Turn
+from fairseq_negsum.text.transcript import Transcript
+from fairseq_negsum.text.turns import Span, Turn
 
 LONGEST = 400
 """A line's characters."""

@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.inference.checking.results import check_model
+from fairseq_negsum.checking.results import check_model
 from fairseq_negsum.inference.engine import Engine, Explanation, Summary
-from fairseq_negsum.inference.options import Options
 from fairseq_negsum.text.records import Record
+from fairseq_negsum.writers.options import Options
 
 if TYPE_CHECKING:
-    from fairseq_negsum.inference.checking.checker import Checker
+    from fairseq_negsum.checking.checker import Checker
 
 
 class Checked:
@@ -35,6 +35,6 @@ class Checked:
 
     @cached_property
     def _checker(self) -> "Checker":
-        from fairseq_negsum.inference.checking.checker import Checker
+        from fairseq_negsum.checking.checker import Checker
 
         return Checker(self._model, self._hardware)

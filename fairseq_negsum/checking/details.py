@@ -8,7 +8,7 @@ from anyascii import anyascii
 
 from fairseq_negsum.cues import detail_kinds as kinds
 from fairseq_negsum.cues.speakers import TITLES
-from fairseq_negsum.discourse.annotation import Span
+from fairseq_negsum.text.turns import Span
 from fairseq_negsum.text.words import FUNCTION_WORDS
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 
-from fairseq_negsum.discourse.annotation import Span
-from fairseq_negsum.text.turns import Turn
+from fairseq_negsum.text.turns import Span, Turn
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from fairseq_negsum.base.batching import by_length
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.workers import available_cores
-from fairseq_negsum.inference.seq2seq.model import TOKENS_AT_ONCE, Request, Seq2Seq
-from fairseq_negsum.inference.seq2seq.settings import Settings
+from fairseq_negsum.writers.seq2seq.model import TOKENS_AT_ONCE, Request, Seq2Seq
+from fairseq_negsum.writers.seq2seq.settings import Settings
 
 TOKENIZER_FILE = "tokenizer.json"
 _BEAM_TOKENS = 128  # What a usual beam holds beside its source. It is most of a short source's memory.

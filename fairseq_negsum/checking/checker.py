@@ -7,13 +7,13 @@ from functools import cached_property
 
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import ModelError, NegsumError
-from fairseq_negsum.inference.checking.results import THRESHOLD, Check, CheckedSentence, check_model
-from fairseq_negsum.inference.checking.signals import Signals, Source
-from fairseq_negsum.inference.lines import Line, short_sentences
-from fairseq_negsum.inference.published import shared_model
-from fairseq_negsum.inference.seq2seq.fast import Fast
+from fairseq_negsum.checking.results import THRESHOLD, Check, CheckedSentence, check_model
+from fairseq_negsum.checking.signals import Signals, Source
+from fairseq_negsum.text.lines import Line, short_sentences
 from fairseq_negsum.text.records import Kind, Record
 from fairseq_negsum.text.words import WORD, is_negated
+from fairseq_negsum.writers.published import shared_model
+from fairseq_negsum.writers.seq2seq.fast import Fast
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from pathlib import Path
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.hub import settings_folder
 from fairseq_negsum.base.manifest import checked_path, is_edited
-from fairseq_negsum.inference.model_folder import WEIGHTS_FILE, model_manifest
-from fairseq_negsum.inference.seq2seq.model import Seq2Seq
-from fairseq_negsum.inference.seq2seq.settings import FILES, Settings
+from fairseq_negsum.base.model_folder import WEIGHTS_FILE, model_manifest
+from fairseq_negsum.writers.seq2seq.model import Seq2Seq
+from fairseq_negsum.writers.seq2seq.settings import FILES, Settings
 
 logger = logging.getLogger(__name__)
 
@@ -19,8 +19,8 @@ def load_seq2seq(name: str, hardware: Hardware, fast: bool, step: int = 1) -> Se
     folder = settings_folder(name, FILES)
     settings = Settings.read(folder, name)
     if fast:
-        from fairseq_negsum.inference.seq2seq.conversion import ARCHITECTURES, FOLDER, convert, converted
-        from fairseq_negsum.inference.seq2seq.fast import Fast
+        from fairseq_negsum.writers.seq2seq.conversion import ARCHITECTURES, FOLDER, convert, converted
+        from fairseq_negsum.writers.seq2seq.fast import Fast
 
         if settings.architecture not in ARCHITECTURES:
             logger.warning("CTranslate2 has no %s model, so %s runs under transformers", settings.architecture, name)
@@ -33,7 +33,7 @@ def load_seq2seq(name: str, hardware: Hardware, fast: bool, step: int = 1) -> Se
             with tempfile.TemporaryDirectory() as temporary:
                 convert(name, Path(temporary, FOLDER))
                 return Fast(Path(temporary, FOLDER), settings, hardware, step)
-    from fairseq_negsum.inference.seq2seq.exact import Exact
+    from fairseq_negsum.writers.seq2seq.exact import Exact
 
     return Exact(name, settings, hardware)
 

@@ -7,8 +7,6 @@ from fairseq_negsum.base.manifest import MANIFEST_FILE, MODEL_KIND, checked_path
 
 FORMAT_VERSION = 1
 WEIGHTS_FILE = "model.safetensors"
-BUNDLED = Path(__file__).with_name("bundled")
-BUNDLED_FOR_MEETINGS = Path(__file__).with_name("minutes") / "bundled"
 
 
 def model_manifest(model: str) -> dict[str, Any] | None:

@@ -13,8 +13,8 @@ from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.hub import load_model, load_tokenizer, settings_folder
 from fairseq_negsum.base.manifest import checked_path, read_manifest, write_manifest
 from fairseq_negsum.base.staging import staged_folder
-from fairseq_negsum.inference.seq2seq.fast import TOKENIZER_FILE
-from fairseq_negsum.inference.seq2seq.settings import FILES, Settings
+from fairseq_negsum.writers.seq2seq.fast import TOKENIZER_FILE
+from fairseq_negsum.writers.seq2seq.settings import FILES, Settings
 
 logger = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.discourse.annotation import Span
+from fairseq_negsum.text.turns import Span
 
 CHECK_MODELS = ("chat", "chat-small")
 THRESHOLD = 0.5

@@ -1,0 +1,1 @@
+"""Whatever turns a prompt into text, with its download and conversion."""
