@@ -12,12 +12,8 @@ from fairseq_negsum.writers.options import Options
 
 
 @dataclass(frozen=True, kw_only=True)
-class Item:
-    """A decision, an action or a problem in a meeting's minutes."""
-
+class Cited:
     text: str
-    owner: str | None
-    """Of an action, where the meeting names one."""
     evidence: tuple[tuple[int, int], ...]
     """Where it was said: [start, end) in characters."""
     turns: tuple[int, ...]
@@ -37,6 +33,22 @@ class Item:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Item(Cited):
+    """A decision, an action or a problem in a meeting's minutes."""
+
+    owner: str | None
+    """Of an action, where the meeting names one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statement(Cited):
+    """A written summary's sentence, with the turns that it rests on."""
+
+    quotes: tuple[str, ...]
+    """The words of each piece of evidence, after its speaker's name."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Summary:
     summary: str
     """On one line."""
@@ -46,6 +58,8 @@ class Summary:
     """For an extract, where its pieces stand in the input: [start, end) in characters."""
     sections: Mapping[str, tuple[Item, ...]] | None = field(default=None, hash=False)
     """For minutes, those of `decisions`, `actions` and `problems` that the meeting has."""
+    statements: tuple[Statement, ...] | None = None
+    """For a ready model's written summary, its sentences."""
     check: Check | None = None
     """Where it was asked for."""
 

@@ -119,5 +119,5 @@ def _turns(layout: Layout, lines: Sequence[str]) -> Iterator[Turn]:
     for speaker, time, said in messages:
         first, *rest = [line.strip() for line in said if line.strip()] or [""]
         is_notice = len(first) < _LONGEST_NOTICE and _compiled(layout.notice).fullmatch(first)
-        if text := fold_spaces(_EDITED.sub("", " ".join(rest if is_notice else [first, *rest]))):
-            yield Turn(fold_spaces(speaker.removeprefix("~")), text, time)
+        if text := _EDITED.sub("", "\n".join(rest if is_notice else [first, *rest])).strip():
+            yield Turn.of_lines(fold_spaces(speaker.removeprefix("~")), text.splitlines(), time)

@@ -197,9 +197,8 @@ def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields)
 def _turn(message: Row, fields: Fields, texts: Sequence[str]) -> Turn:
     speaker = message.id(field_names(fields.speaker, (*SPEAKER_FIELDS, *AUTHOR_FIELDS)))
     text = message.text(message.require(texts, "--text-field"))
-    return Turn(
-        fold_spaces(speaker or ""), fold_spaces(text), _time(message.fields.get(message.find(TIME_FIELDS) or ""))
-    )
+    time = _time(message.fields.get(message.find(TIME_FIELDS) or ""))
+    return Turn.of_lines(fold_spaces(speaker or ""), text.splitlines(), time)
 
 
 def _time(value: object) -> str | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from fairseq_negsum.text.sentences import ends_a_sentence
 
@@ -28,6 +28,17 @@ class Turn:
     """When it starts, as its file spells that."""
     cues: tuple[tuple[int, str], ...] = field(default=(), compare=False, repr=False)
     """Where in its text each later caption starts, and when."""
+    breaks: tuple[int, ...] = field(default=(), compare=False, repr=False)
+    """Where in its text each later line of the message starts."""
+
+    @classmethod
+    def of_lines(cls, speaker: str, lines: Iterable[str], time: str | None = None) -> "Turn":
+        said = list(filter(None, map(fold_spaces, lines)))
+        return cls(speaker, " ".join(said), time, breaks=tuple(accumulate(len(line) + 1 for line in said[:-1])))
+
+    @property
+    def lines(self) -> list[str]:
+        return [self.text[start:end].rstrip() for start, end in pairwise([0, *self.breaks, len(self.text)])]
 
     def time_at(self, offset: int) -> str | None:
         return next((time for start, time in reversed(self.cues) if start <= offset), self.time)
@@ -84,9 +95,9 @@ def in_sentences(turns: Sequence[Turn]) -> tuple[Turn, ...]:
 
 def _joined(pieces: Sequence[Turn]) -> Turn:
     said = [piece for piece in pieces if piece.text]
-    starts = accumulate((len(piece.text) + 1 for piece in said), initial=0)
-    cues = tuple((start, piece.time) for start, piece in zip(starts, said, strict=False) if piece.time)
-    return replace(pieces[0], text=" ".join(piece.text for piece in said), cues=cues)
+    turn = Turn.of_lines(pieces[0].speaker, (piece.text for piece in said), pieces[0].time)
+    starts = zip((0, *turn.breaks), said, strict=False)
+    return replace(turn, cues=tuple((start, piece.time) for start, piece in starts if piece.time))
 
 
 def source_text(turns: Iterable[Turn]) -> str:
