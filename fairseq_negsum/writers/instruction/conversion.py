@@ -1,0 +1,90 @@
+"""Rounds an instruction model's weights to 8 bits, one matrix at a time, so that it needs next to no memory."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from fairseq_negsum.base import hub
+from fairseq_negsum.base.errors import NegsumError, first_line
+from fairseq_negsum.base.model_folder import WEIGHTS_FILE
+from fairseq_negsum.writers.instruction.integers import quantized
+
+SCALES = "_scales"
+"""After a matrix's name."""
+_INDEX_FILE = f"{WEIGHTS_FILE}.index.json"
+_FILE_BYTES, _ROWS_AT_ONCE = 2**26, 4096
+
+
+def skeleton(config: Any, name: str) -> Any:
+    """The model with no weights, if all that it remembers of a text is its attention's keys and values."""
+    other = "It can run on your own server: see --endpoint"
+    try:
+        with torch.device("meta"):
+            model = hub.quiet_transformers().AutoModelForCausalLM.from_config(config, trust_remote_code=False)
+    except ValueError as error:
+        raise NegsumError(f"{name}: a {config.model_type} model does not write text") from error
+    matrices = {f"{own}.weight" for own, layer in model.named_modules() if isinstance(layer, nn.Linear | nn.Embedding)}
+    if (
+        not model.is_backend_compatible()
+        or any(weight.dim() > 1 and own not in matrices for own, weight in model.named_parameters())
+        or not set(getattr(config, "layer_types", None) or ()) <= {"full_attention", "sliding_attention"}
+        or any(getattr(config, own, None) for own in ("attn_logit_softcapping", "quantization_config", "text_config"))
+    ):
+        raise NegsumError(f"{name}: this {config.model_type} model is no plain, unquantized decoder. {other}")
+    return model
+
+
+def weight_files(name: str, revision: str | None) -> list[Path]:
+    """Downloads them, unless `name` is a folder."""
+    folder = hub.settings_folder(name, ("config.json", _INDEX_FILE), revision)
+    names = [WEIGHTS_FILE]
+    if (index := folder / _INDEX_FILE).exists():
+        names = sorted({Path(own).name for own in json.loads(index.read_bytes())["weight_map"].values()})
+    return [folder / own if Path(name).is_dir() else hub.download(name, own, folder.name) for own in names]
+
+
+def convert(name: str, revision: str | None, folder: Path) -> None:
+    config, tokenizer = hub.from_pretrained("AutoConfig", name, revision=revision), _tokenizer(name, revision)
+    wanted = dict(skeleton(config, name).named_parameters())
+    tensors, count = dict[str, Tensor](), 0
+    for own, weight in _weights(weight_files(name, revision), wanted):
+        tensors |= _rounded(own, weight) if weight.dim() == 2 else {own: weight.to(torch.float32, copy=True)}
+        del wanted[own]
+        if sum(tensor.nbytes for tensor in tensors.values()) > _FILE_BYTES or not wanted:
+            save_file(tensors, folder / f"weights-{(count := count + 1)}.safetensors")
+            tensors = {}
+    if wanted:
+        raise NegsumError(f"{name}: {len(wanted)} of its weights are missing, first {next(iter(wanted))}")
+    config.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+
+
+def _tokenizer(name: str, revision: str | None) -> Any:
+    if not (tokenizer := hub.load_tokenizer(name, revision=revision)).chat_template:
+        raise NegsumError(f"{name}: it has no chat template, so it is no instruction model")
+    return tokenizer
+
+
+def _weights(files: list[Path], wanted: dict[str, Tensor]) -> Iterator[tuple[str, Tensor]]:
+    """A file is opened anew for each, since what was read of it counts as memory until it is closed."""
+    for file in files:
+        try:
+            for own in sorted(wanted.keys() & safe_open(file, "pt").keys()):
+                if (weight := safe_open(file, "pt").get_tensor(own)).shape != wanted[own].shape:
+                    raise NegsumError(f"{file}: {own} has not the size that config.json gives")
+                yield own, weight
+        except (OSError, SafetensorError) as error:
+            raise NegsumError(f"{file}: these weights cannot be read ({first_line(error)})") from error
+
+
+def _rounded(name: str, weight: Tensor) -> dict[str, Tensor]:
+    numbers, scales = torch.empty(weight.shape, dtype=torch.int8), torch.empty(len(weight), 1)
+    for rows in (slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(weight), _ROWS_AT_ONCE)):
+        numbers[rows], scales[rows] = quantized(weight[rows].float())
+    return {name: numbers, name + SCALES: scales}
