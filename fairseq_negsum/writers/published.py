@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from pathlib import Path
 from weakref import WeakValueDictionary
 
 from fairseq_negsum.base import hub
@@ -46,11 +47,12 @@ _loaded: WeakValueDictionary[tuple[Published, Hardware], Fast] = WeakValueDictio
 
 
 def shared_model(name: str, hardware: Hardware) -> Fast:
+    def load(folder: Path) -> Fast:
+        return Fast(folder / FOLDER, as_ready(Settings.read(folder, name)), hardware, LENGTH_STEP)
+
     published = MODELS[name]
     if (model := _loaded.get((published, hardware))) is None:
-        folder = converted(published.name, published.revision, published.fetch)
-        settings = as_ready(Settings.read(folder, name))
-        model = _loaded[published, hardware] = Fast(folder / FOLDER, settings, hardware, LENGTH_STEP)
+        model = _loaded[published, hardware] = converted(published.name, published.revision, load, published.fetch)
     return model
 
 

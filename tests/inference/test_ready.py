@@ -158,7 +158,7 @@ def test_a_summary_is_the_same_alone_and_in_any_company(ready_models):
 
 def test_a_model_is_converted_once_and_again_if_it_is_damaged(ready_models, flan):
     def convert(_=None):
-        return conversion.converted(str(flan), "revision", published.MODELS["chat"].fetch)
+        return conversion.converted(str(flan), "revision", lambda folder: folder, published.MODELS["chat"].fetch)
 
     with ThreadPoolExecutor(2) as pool:
         (folder,) = set(pool.map(convert, range(2)))

@@ -1,22 +1,17 @@
-"""Converts an encoder-decoder for CTranslate2, and keeps what was converted from the hub."""
+"""Converts an encoder-decoder for CTranslate2."""
 
-import logging
-import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-
-import platformdirs
-from filelock import FileLock
+from typing import TypeVar
 
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.hub import load_model, load_tokenizer, settings_folder
-from fairseq_negsum.base.manifest import checked_path, read_manifest, write_manifest
-from fairseq_negsum.base.staging import staged_folder
+from fairseq_negsum.writers.cache import PLAIN_KIND, cached
 from fairseq_negsum.writers.seq2seq.fast import TOKENIZER_FILE
 from fairseq_negsum.writers.seq2seq.settings import FILES, Settings
 
-logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
 FOLDER = "ctranslate2"
 """Within a model folder."""
@@ -28,7 +23,7 @@ ARCHITECTURES: dict[str, tuple[str, dict[str, bool]]] = {
     "t5": ("T5Loader", {}),
     "mt5": ("T5Loader", {}),
 }
-_KIND, _VERSION, _WEIGHTS = "conversion", 1, "int8"
+_WEIGHTS = "int8"
 
 
 def convert(name: str, folder: Path, revision: str | None = None) -> None:
@@ -56,40 +51,12 @@ def convert(name: str, folder: Path, revision: str | None = None) -> None:
     (folder / TOKENIZER_FILE).write_text(tokenizer.backend_tokenizer.to_str(), encoding="utf-8")
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("NEGSUM_CACHE") or platformdirs.user_cache_path("fairseq_negsum"))
+def converted(name: str, revision: str, load: Callable[[Path], T], fetch: Callable[[], object] = lambda: None) -> T:
+    """`load` of the cache's folder with a hub model's settings and its conversion."""
 
+    def make(folder: Path) -> None:
+        convert(name, folder / FOLDER, revision)
+        for file in filter(Path.exists, map(settings_folder(name, FILES, revision).joinpath, FILES)):
+            shutil.copyfile(file, folder / file.name)
 
-def converted(name: str, revision: str, fetch: Callable[[], object] = lambda: None) -> Path:
-    """A folder with a hub model's settings and its conversion. `fetch` is called if the weights are needed.
-
-    It is never seen half written, a second process waits for the first, and one with a cut file is made again.
-    """
-    folder = cache_folder() / f"{name.replace('/', '--')}--{revision}"
-    if _is_whole(folder):
-        return folder
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
-            if not _is_whole(folder):
-                fetch()
-                logger.info("Converting %s for CTranslate2, once. It is kept in %s", name, folder)
-                shutil.rmtree(folder, ignore_errors=True)
-                with staged_folder(folder, _KIND) as new:
-                    convert(name, new / FOLDER, revision)
-                    for file in filter(Path.exists, map(settings_folder(name, FILES, revision).joinpath, FILES)):
-                        shutil.copyfile(file, new / file.name)
-                    write_manifest(new, _KIND, _VERSION, {"model": name, "revision": revision})
-    except OSError as error:
-        raise NegsumError(
-            f"{folder}: cannot be written ({error.strerror}). Name another place in NEGSUM_CACHE"
-        ) from error
-    return folder
-
-
-def _is_whole(folder: Path) -> bool:
-    try:
-        manifest = read_manifest(folder, _KIND, _VERSION)
-        return all(checked_path(folder, manifest, name) for name in manifest["files"])
-    except NegsumError:
-        return False
+    return cached(name, revision, PLAIN_KIND, make, load, fetch)

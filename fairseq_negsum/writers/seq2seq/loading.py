@@ -25,7 +25,7 @@ def load_seq2seq(name: str, hardware: Hardware, fast: bool, step: int = 1) -> Se
         if settings.architecture not in ARCHITECTURES:
             logger.warning("CTranslate2 has no %s model, so %s runs under transformers", settings.architecture, name)
         elif not Path(name).is_dir():  # Then the folder's name is the revision.
-            return Fast(converted(name, folder.name) / FOLDER, settings, hardware, step)
+            return converted(name, folder.name, lambda own: Fast(own / FOLDER, settings, hardware, step))
         elif _has_conversion(folder, FOLDER):
             return Fast(folder / FOLDER, settings, hardware, step)
         else:  # A copy in the cache would outlive the user's private folder.
