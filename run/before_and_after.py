@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fairseq_negsum import Comparison, NegsumError, compare
-from fairseq_negsum.cli.pages.comparison import write_comparison
 from fairseq_negsum.evaluation.paired_files import PairedFiles
 from fairseq_negsum.metrics.tables import SIGNIFICANCE, TITLES
+from fairseq_negsum.outputs.pages.comparison import write_comparison
 from fairseq_negsum.readers.fields import Fields
 
 

@@ -18,6 +18,19 @@ class BusyError(NegsumError):
     """Another process is writing the same folder."""
 
 
+class TakenError(NegsumError):
+    """A file has the name, and may not be replaced."""
+
+
+@contextmanager
+def writing(name: object) -> Iterator[None]:
+    """A full disk and the like become a message."""
+    try:
+        yield
+    except OSError as error:
+        raise NegsumError(f"{name}: cannot be written ({error.strerror or error})") from error
+
+
 def require_outside(out: Path, inputs: Iterable[str | Path | None]) -> None:
     """A command's inputs, which may be standard input or names on the hub, must not lie in what it replaces."""
     for name in filter(None, inputs):
@@ -95,26 +108,37 @@ def staged_folder(out: Path, kind: str, spared: Collection[str] = ()) -> Iterato
 
 
 @contextmanager
-def staged_file(out: Path, *, only_writer: bool = False) -> Iterator[Path]:
+def staged_file(out: Path, *, only_writer: bool = False, overwrite: bool = True) -> Iterator[Path]:
     """A path beside `out`, which takes its place if the block succeeds.
 
     The only writer of a file always uses the same name, so that killed runs do not pile up large files.
     """
     partial = out.with_name(f".{out.name}.partial" if only_writer else f".{out.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        if out.exists():
+        with writing(out):
+            out.parent.mkdir(parents=True, exist_ok=True)
             partial.unlink(missing_ok=True)
-            partial.touch(0o600)
-        yield partial
-        _copy_permissions(out, partial)
-        _flush(partial)
-        partial.replace(out)
-    except OSError as error:
-        raise NegsumError(f"{out}: cannot be written ({error.strerror or error})") from error
+            if out.exists():
+                partial.touch(0o600)
+            yield partial
+            _copy_permissions(out, partial)
+            _flush(partial)
+            if overwrite or not _link(partial, out):
+                partial.replace(out)
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _link(partial: Path, out: Path) -> bool:
+    """Unlike a rename, it fails where the name is taken. False where the file system has no links."""
+    try:
+        out.hardlink_to(partial)
+    except OSError as error:
+        if out.exists():
+            raise TakenError(f"{out}: this file exists, so it is left as it is") from error
+        return False
+    return True
 
 
 def _copy_permissions(old: Path, new: Path) -> None:

@@ -2,7 +2,7 @@
 
 from fairseq_negsum.base.errors import NegsumError
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 
 def require_known_format(place: object, version: int, newest: int) -> None:

@@ -6,6 +6,7 @@ from itertools import accumulate, chain, groupby, pairwise
 
 import numpy as np
 
+from fairseq_negsum.base.pausing import pause
 from fairseq_negsum.base.workers import chunked
 from fairseq_negsum.checking.details import Details
 from fairseq_negsum.checking.passages import Passages
@@ -57,6 +58,7 @@ class Source:
         for part, same in groupby(zip(sentences, claims, strict=True), lambda pair: self._part(pair[1])):
             for own in chunked(same, _SENTENCES_AT_ONCE):
                 for (text, claim), swap in zip(own, self._swaps(part, [text for text, _ in own]), strict=True):
+                    pause()
                     missing = tuple(text[start:end] for start, end in self._details.missing(text))
                     yield Signals(*self._verdict(part, claim), swap, missing)
 

@@ -49,8 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except NegsumError as error:
         tell(f"negsum: error: {error}")
         return 1
-    except BrokenPipeError:  # As with `| head`. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # As with `| head`.
         return 141
     except OSError as error:  # Such as a full disk behind standard output.
         tell(f"negsum: error: {error.filename or 'output'}: {error.strerror or error}")
@@ -58,6 +57,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         tell("\nnegsum: interrupted")
         return 130
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:  # Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
 
 

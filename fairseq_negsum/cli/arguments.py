@@ -11,7 +11,9 @@ from fairseq_negsum.base.errors import NegsumError, ReportedError
 from fairseq_negsum.base.terminal import show
 from fairseq_negsum.base.workers import available_cores
 from fairseq_negsum.cues import CueOptions, import_cues
+from fairseq_negsum.outputs.files import SUFFIXES
 from fairseq_negsum.readers.fields import Fields
+from fairseq_negsum.readers.inputs import given_fields
 
 if TYPE_CHECKING:
     from fairseq_negsum.discourse.pipeline import Annotators
@@ -75,8 +77,17 @@ def add_encoding(parser: argparse._ActionsContainer) -> None:
 
 
 def fields(args: argparse.Namespace) -> Fields:
-    names = (args.text_field, args.summary_field, args.id_field, args.speaker_field)
-    return Fields(*names, args.turn_separator, args.encoding, getattr(args, "kind", None))
+    return given_fields(vars(args))
+
+
+def add_out(parser: argparse.ArgumentParser) -> None:
+    told = f"by its name: {', '.join(SUFFIXES)}. A table keeps its rows and columns"
+    parser.add_argument("--out", type=Path, metavar="FILE", help=told)
+    add_overwrite(parser)
+
+
+def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="let --out replace a file")
 
 
 def add_workers(parser: argparse.ArgumentParser) -> None:

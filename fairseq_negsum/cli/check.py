@@ -6,17 +6,19 @@ import logging
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from dataclasses import replace
-from itertools import islice
+from itertools import tee
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.staging import require_outside
 from fairseq_negsum.base.terminal import show
 from fairseq_negsum.checking.results import CHECK_MODELS, THRESHOLD
-from fairseq_negsum.cli import arguments, decoding, results
-from fairseq_negsum.cli.outputs import Output, add_out
-from fairseq_negsum.cli.results import Result
+from fairseq_negsum.cli import arguments
 from fairseq_negsum.evaluation.summary_files import in_order_of, of_sources, read_hypotheses
+from fairseq_negsum.outputs.files import Output
+from fairseq_negsum.outputs.reporting import reported
+from fairseq_negsum.outputs.results import Result, line
+from fairseq_negsum.readers.inputs import read_inputs
 from fairseq_negsum.text.records import Failure, Record
 from fairseq_negsum.text.turns import fold_spaces
 
@@ -40,7 +42,7 @@ def add_command(commands: arguments.Commands) -> None:
     given.add_argument("--summaries", metavar="FILE", help="one a line, fairseq-generate's output, or rows with ids")
     parser.add_argument("--json", action="store_true", help="one object a line: id, score, sentences")
     parser.add_argument("--worst", type=arguments.whole_number(1), metavar="N", help="only the N lowest, lowest first")
-    add_out(parser)
+    arguments.add_out(parser)
     parser.add_argument("--model", choices=CHECK_MODELS, help="default: chat")
     arguments.add_kind_and_limit(parser)
     arguments.add_device(parser)
@@ -54,21 +56,18 @@ def _run(args: argparse.Namespace) -> None:
         tally.update(inputs=1, failed="error" in result, flagged="error" not in result and result["score"] < THRESHOLD)
         return result
 
-    inputs = islice(_inputs(args), args.limit)
-    with Output(args, [args.summaries]) if args.out else nullcontext() as output:
-        if output:
-            for item, result in _checks(output.missing(inputs), args):
-                output.add(item, result)
-            written = list(map(counted, output.finish()))
-            shown: Iterable[tuple[Record | Failure | None, Result]] = [(None, own) for own in written if args.worst]
-        else:
-            shown = ((item, counted(result)) for item, result in _checks(inputs, args))
-        if args.worst:
-            shown = heapq.nsmallest(
-                args.worst, (own for own in shown if "error" not in own[1]), lambda own: own[1]["score"]
-            )
-        for source, result in shown:
-            _print(source, result, args.json)
+    shown: Iterable[tuple[Record | Failure | None, Result]]
+    if args.out:
+        written = list(map(counted, _write(args)))
+        shown = [(None, own) for own in written if args.worst]
+    else:
+        shown = ((item, counted(result)) for item, result in _checks(_inputs(args), args))
+    if args.worst:
+        shown = heapq.nsmallest(
+            args.worst, (own for own in shown if "error" not in own[1]), lambda own: own[1]["score"]
+        )
+    for source, result in shown:
+        _print(source, result, args.json)
     if not tally["inputs"]:
         raise NegsumError(f"{', '.join(args.files)}: there is nothing to check")
     if (checked := tally["inputs"] - tally["failed"]) > 1:
@@ -76,41 +75,36 @@ def _run(args: argparse.Namespace) -> None:
     arguments.require_no_failure(tally["failed"], tally["inputs"])
 
 
+def _write(args: argparse.Namespace) -> list[Result]:
+    is_elsewhere = (args.summary or args.summaries) and args.out.suffix.lower() not in (".jsonl", ".txt")
+
+    def work(items: Iterator[Record | Failure]) -> Iterator[Result]:
+        for item, result in _checks(items, args):
+            yield result | ({"summary": item.summary} if is_elsewhere and isinstance(item, Record) else {})
+
+    require_outside(args.out, [args.summaries])
+    output = Output(args.out, args.files, overwrite=args.overwrite, encoding=args.encoding)
+    return output.write(_inputs(args), work, ("check", args.model, args.kind, args.device, bool(is_elsewhere)))
+
+
 def _checks(inputs: Iterable[Record | Failure], args: argparse.Namespace) -> Iterator[tuple[Record | Failure, Result]]:
-    from tqdm import tqdm
+    from fairseq_negsum.api import check_result
 
-    from fairseq_negsum.api import check
-
+    options = {name: getattr(args, name) for name in ("model", "kind", "device", "threads")}
+    pairs, again = tee(check_result(item, **options) for item in inputs)
     # On one terminal, the verdicts show the progress themselves.
-    quiet = sys.stdout.isatty() and not (args.worst or args.out)
-    for item in tqdm(inputs, "checked", unit=" summaries", delay=5, disable=quiet):
-        if isinstance(item, Record) and item.summary is not None:
-            found = check(
-                item, item.summary, model=args.model, kind=args.kind, device=args.device, threads=args.threads
-            )
-            is_elsewhere = (
-                args.out and (args.summary or args.summaries) and args.out.suffix.lower() not in (".jsonl", ".txt")
-            )
-            yield item, results.of_check(item, found) | ({"summary": item.summary} if is_elsewhere else {})
-            continue
-        hint = "Give it in a field 'summary', or with --summary-field, --summary or --summaries"
-        error = (
-            item.error
-            if isinstance(item, Failure)
-            else NegsumError(f"{item.place}: there is no summary to check. {hint}")
-        )
-        logger.error("%s", error)
-        yield item, results.of_check(item, error)
+    with_bar = bool(args.worst or args.out) or not sys.stdout.isatty()
+    results = reported((result for _, result in again), "checked", with_bar=with_bar)
+    return (pair for _, pair in zip(results, pairs, strict=True))
 
 
 def _inputs(args: argparse.Namespace) -> Iterable[Record | Failure]:
     fields = replace(arguments.fields(args), of_a_system=True)
-    items = decoding.inputs(args, fields)
     if args.summary is None and args.summaries is None:
-        return items
+        return read_inputs(args.files, fields, args.limit)
     if [*args.files, args.summaries].count("-") > 1:
         raise NegsumError("only one of the files can be standard input")
-    sources, names = list(items), ", ".join(args.files)
+    sources, names = list(read_inputs(args.files, fields)), ", ".join(args.files)
     if len(sources) == 1 and isinstance(sources[0], Failure):
         return sources
     if args.summary is not None and len(sources) != 1:
@@ -122,7 +116,7 @@ def _inputs(args: argparse.Namespace) -> Iterable[Record | Failure]:
     else:
         texts = in_order_of(of_sources(names, sources), given, given.texts)
     pairs = zip(sources, texts, strict=True)
-    return [replace(item, summary=text) if isinstance(item, Record) else item for item, text in pairs]
+    return [replace(item, summary=text) if isinstance(item, Record) else item for item, text in pairs][: args.limit]
 
 
 def _print(source: Record | Failure | None, result: Result, as_json: bool) -> None:
@@ -130,7 +124,7 @@ def _print(source: Record | Failure | None, result: Result, as_json: bool) -> No
     if as_json:
         arguments.print_json(result)
     else:
-        show(results.line(result))
+        show(line(result))
         if sys.stdout.isatty() and isinstance(source, Record):
             doubted = (own for own in result["sentences"] if not own["supported"])
             for start, end in sorted({span for own in doubted for span in own["evidence"]}):

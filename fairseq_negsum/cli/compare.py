@@ -39,7 +39,7 @@ def _run(args: argparse.Namespace) -> None:
     from fairseq_negsum.evaluation.comparison import compare
 
     if args.page is not None:
-        from fairseq_negsum.cli.pages import require_page_path
+        from fairseq_negsum.outputs.pages import require_page_path
 
         require_page_path(args.page)
     files = evaluation.files(args)
@@ -52,6 +52,6 @@ def _run(args: argparse.Namespace) -> None:
     comparison = compare(systems, files.references, **evaluation.options(args, files))
     show(comparison.table(args.format))
     if args.page is not None:
-        from fairseq_negsum.cli.pages.comparison import write_comparison
+        from fairseq_negsum.outputs.pages.comparison import write_comparison
 
         write_comparison(args.page, comparison, systems, files.ids, files.references, files.sources)

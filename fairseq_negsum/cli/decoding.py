@@ -1,15 +1,11 @@
-"""The flags and the inputs that `summarize`, `check`, `explain` and `export` share."""
+"""The flags that `summarize`, `check`, `explain` and `export` share."""
 
 import argparse
-from collections.abc import Iterator
 from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from fairseq_negsum.checking.results import CHECK_MODELS
 from fairseq_negsum.cli import arguments
-from fairseq_negsum.readers.fields import Fields
-from fairseq_negsum.readers.records import try_records
-from fairseq_negsum.text.records import Failure, Record
 from fairseq_negsum.writers.options import LONG_INPUTS, Options
 
 if TYPE_CHECKING:
@@ -80,14 +76,10 @@ def options(args: argparse.Namespace) -> Options:
     return Options(**given)
 
 
-def inputs(args: argparse.Namespace, given: Fields) -> Iterator[Record | Failure]:
-    for file in args.files:
-        yield from try_records(file, given, prefer=args.kind or "dialogue")
-
-
 def summarizer(args: argparse.Namespace) -> "Summarizer":
+    """Its model is loaded for the first input."""
     from fairseq_negsum.api import Summarizer
 
     return Summarizer.load(
-        args.model, device=args.device, threads=args.threads, fast=args.fast, check_model=args.check_model
+        args.model, device=args.device, threads=args.threads, fast=args.fast, check_model=args.check_model, lazy=True
     )

@@ -1,16 +1,13 @@
 """`negsum explain`."""
 
 import argparse
-import logging
-from itertools import islice
 from pathlib import Path
 
-from fairseq_negsum.base.errors import ModelError, NegsumError
+from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.staging import require_outside
 from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments, decoding
-from fairseq_negsum.text.records import Failure
-
-logger = logging.getLogger(__name__)
+from fairseq_negsum.readers.inputs import read_inputs
 
 
 def add_command(commands: arguments.Commands) -> None:
@@ -22,32 +19,15 @@ def add_command(commands: arguments.Commands) -> None:
         _run,
     )
     parser.add_argument("--out", required=True, type=Path, metavar="PAGE.html")
+    arguments.add_overwrite(parser)
     decoding.add_model_and_inputs(parser)
 
 
 def _run(args: argparse.Namespace) -> None:
-    from tqdm import tqdm
-
-    from fairseq_negsum.cli.pages import require_page_path, write_page
-    from fairseq_negsum.cli.pages.explanation import explanation_view
-
-    require_page_path(args.out)
-    options, inputs = decoding.options(args), list(islice(decoding.inputs(args, arguments.fields(args)), args.limit))
-    if all(isinstance(item, Failure) for item in inputs):
-        raise inputs[0].error if inputs else NegsumError(f"{', '.join(args.files)}: there is nothing to explain")  # type: ignore[union-attr]
-    summarizer, items = decoding.summarizer(args), []
-    for item in tqdm(inputs, "explained", unit=" inputs", delay=3, leave=False):
-        view = {"id": item.id, "error": None, "extract": None, "parts": None, "minutes": None, "check": None}
-        try:
-            explanation = summarizer.explain(item, **options.given())
-            view |= explanation_view(explanation) | {"check": explanation.summary.check}
-        except ModelError:
-            raise
-        except NegsumError as error:
-            logger.error("%s", error)
-            view["error"] = str(error)
-        items.append(view)
-    model = "the ready one for each input" if args.model is None else Path(args.model).name
-    write_page(args.out, "explain.html", title="Summaries and their evidence", model=model, items=items)
+    require_outside(args.out, [*args.files, args.model])
+    options, inputs = decoding.options(args), list(read_inputs(args.files, arguments.fields(args), args.limit))
+    if not inputs:
+        raise NegsumError(f"{', '.join(args.files)}: there is nothing to explain")
+    found = decoding.summarizer(args).explain_page(inputs, args.out, overwrite=args.overwrite, **options.given())
     show(args.out)
-    arguments.require_no_failure(sum(view["error"] is not None for view in items), len(items))
+    arguments.require_no_failure(sum(isinstance(own, NegsumError) for own in found), len(found))

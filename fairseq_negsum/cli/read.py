@@ -2,11 +2,11 @@
 
 import argparse
 import logging
-from itertools import islice
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.terminal import show
-from fairseq_negsum.cli import arguments, decoding
+from fairseq_negsum.cli import arguments
+from fairseq_negsum.readers.inputs import read_inputs
 from fairseq_negsum.text.language import warn_if_foreign
 from fairseq_negsum.text.records import Failure, Kind, Record
 from fairseq_negsum.text.turns import fold_spaces
@@ -30,7 +30,7 @@ def add_command(commands: arguments.Commands) -> None:
 
 def _run(args: argparse.Namespace) -> None:
     count = failed = 0
-    for item in islice(decoding.inputs(args, arguments.fields(args)), args.limit):
+    for item in read_inputs(args.files, arguments.fields(args), args.limit):
         count += 1
         if isinstance(item, Failure):
             failed += 1

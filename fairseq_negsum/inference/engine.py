@@ -1,8 +1,9 @@
 """What every kind of model does, and what it gives."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+from dataclasses import asdict, dataclass, field
+from typing import Any, Protocol
 
 from fairseq_negsum.base.batching import runs
 from fairseq_negsum.base.errors import ModelError, NegsumError, first_line
@@ -65,6 +66,12 @@ class Summary:
 
     def __str__(self) -> str:
         return self.summary
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `negsum summarize --json` prints it, but for the input's `id` and `text`."""
+        found = {key: value for key, value in asdict(self).items() if value is not None and key != "kind"}
+        check = found.pop("check", {})
+        return dict(json.loads(json.dumps(found | check)))
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import torch
 
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.base.pausing import pause
 from fairseq_negsum.base.requirements import require_spacy_model
 from fairseq_negsum.discourse.annotation import Annotation
 from fairseq_negsum.discourse.pipeline import Annotators, Article
@@ -109,6 +110,7 @@ class Extractive:
         annotation = Annotators().annotate(Article(replace(record, text=text)))
         if isinstance(annotation, str):
             raise NegsumError(f"{record.place}: {annotation}")
+        pause()
         graph = build_graph(text, annotation, model.spec)
         by_sentence = model.network.extractor.settings.sentences_as_units
         units, scores = Units.of(text, graph, by_sentence, is_speech=transcript is not None), []

@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 
 from fairseq_negsum.base.errors import exit_on_user_error
+from fairseq_negsum.base.staging import staged_file
 from fairseq_negsum.base.terminal import show
 from fairseq_negsum.discourse.annotation import Layers
 from fairseq_negsum.discourse.annotator import Annotator
@@ -38,7 +39,8 @@ def train(documents: Sequence[GoldDocument], out: Path) -> None:
         logger.info("Training the %s on %d documents", name, len(documents))
         examples = list(map(EXAMPLES[name], documents))
         choosers[name] = Ensemble([fit(examples, settings, seed) for seed in range(settings.members)])
-    save_weights(choosers, out)
+    with staged_file(out) as partial:
+        save_weights(choosers, partial)
 
 
 def evaluate(annotator: Annotator, documents: Sequence[GoldDocument]) -> dict[str, float]:
@@ -60,9 +62,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="run/annotators.sh", description=__doc__)
     parser.add_argument("gum", type=Path, metavar="GUM", help="a folder that holds train/ and dev/")
     parser.add_argument("out", type=Path, nargs="?", metavar="OUT", help="the file to write; without it, only score")
+    parser.add_argument("--overwrite", action="store_true", help="let OUT replace a file")
     args = parser.parse_args(argv)
     if args.out is not None and (args.out.suffix != ".safetensors" or not args.out.parent.is_dir()):
         parser.error(f"{args.out}: name a .safetensors file in a folder that exists")
+    if args.out is not None and args.out.exists() and not args.overwrite:
+        parser.error(f"{args.out}: this file exists, so it is left as it is. Name another, or add --overwrite")
     logging.basicConfig(level=logging.INFO, format="%(message)s", stream=sys.stderr)
     torch.set_num_threads(1)
     held_out = read_gum(args.gum / "dev")

@@ -12,6 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 from fairseq_negsum.base.batching import by_length
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.hub import load_model, load_tokenizer, quiet_transformers
+from fairseq_negsum.base.pausing import pause
 from fairseq_negsum.writers.seq2seq.model import TOKENS_AT_ONCE, Request, Seq2Seq
 from fairseq_negsum.writers.seq2seq.settings import Search, Settings, generation_settings
 
@@ -75,6 +76,7 @@ class Exact(Seq2Seq):
 
     def _batches(self, sources: Sequence[list[int]]) -> Iterator[tuple[list[int], dict[str, Tensor]]]:
         for numbers in by_length(list(map(len, sources)), TOKENS_AT_ONCE.get(self._device.type, 2048), most=32):
+            pause()
             ids = [torch.tensor(sources[number], device=self._device) for number in numbers]
             mask = pad_sequence(list(map(torch.ones_like, ids)), True)
             inputs = {"input_ids": pad_sequence(ids, True, self.settings.pad), "attention_mask": mask}

@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 from fairseq_negsum.base.batching import by_length
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError, first_line
+from fairseq_negsum.base.pausing import pause
 from fairseq_negsum.base.workers import available_cores
 from fairseq_negsum.writers.seq2seq.model import TOKENS_AT_ONCE, Request, Seq2Seq
 from fairseq_negsum.writers.seq2seq.settings import Settings
@@ -94,6 +95,7 @@ class Fast(Seq2Seq):
         for numbers in alike.values():
             sizes = [len(sources[number]) + _BEAM_TOKENS for number in numbers]
             for places in by_length(sizes, TOKENS_AT_ONCE[self._translator.device], padding=0):
+                pause()
                 batch = [numbers[place] for place in places]
                 yield batch, [_written(sources[number]) for number in batch]
 

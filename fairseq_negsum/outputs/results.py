@@ -5,7 +5,7 @@ from typing import Any
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.checking.results import Check
-from fairseq_negsum.inference.engine import Summary
+from fairseq_negsum.inference.engine import Statement, Summary
 from fairseq_negsum.text.records import Failure, Record
 from fairseq_negsum.text.turns import fold_spaces
 
@@ -15,11 +15,8 @@ Result = dict[str, Any]
 def of_summary(item: Record | Failure, result: Summary | NegsumError) -> Result:
     if isinstance(result, NegsumError):
         return {"id": item.id, "summary": "", "error": str(result)}
-    offsets: Result = {} if result.spans is None else {"spans": result.spans}
-    if result.sections is not None:
-        offsets["sections"] = {name: list(map(asdict, items)) for name, items in result.sections.items()}
-    offsets |= {} if result.check is None else asdict(result.check)
-    return {"id": item.id, "summary": result.summary} | offsets | (_converted_text(item) if offsets else {})
+    found = result.to_dict()
+    return {"id": item.id} | found | (_converted_text(item) if found.keys() != {"summary"} else {})
 
 
 def of_check(item: Record | Failure, result: Check | NegsumError) -> Result:
@@ -41,6 +38,15 @@ def doubts(result: Result) -> str:
     """A check's verdict on one line."""
     doubted = (f'"{own["text"]}" ({own["reason"]})' for own in result["sentences"] if not own["supported"])
     return " ".join(doubted) or ("supported" if result["sentences"] else "the summary is empty")
+
+
+def statements(result: Result) -> list[Statement]:
+    return [Statement(**own) for own in result.get("statements") or ()]
+
+
+def place(statement: Statement) -> str:
+    """An article has no turns, and a sentence may rest on nothing."""
+    return statement.place if statement.turns else "in the text" if statement.quotes else "no evidence found"
 
 
 def _converted_text(item: Record | Failure) -> Result:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from fastapi import FastAPI, Request
@@ -13,11 +14,12 @@ from starlette.requests import ClientDisconnect
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.version import __version__
-from fairseq_negsum.cli import results
-from fairseq_negsum.cli.results import Result
-from fairseq_negsum.cli.server.worker import FullError, Job, Worker
+from fairseq_negsum.outputs import results
+from fairseq_negsum.outputs.results import Result
 from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.records import messages_record, text_record
+from fairseq_negsum.server.jobs import Job
+from fairseq_negsum.server.worker import FullError, Worker
 from fairseq_negsum.text.records import Failure, Kind, Record
 from fairseq_negsum.writers.options import Options
 
@@ -55,7 +57,7 @@ class _ToCheck(_Body):
 B = TypeVar("B", bound=_Body)
 
 
-def build_app(worker: Worker, defaults: Options, max_bytes: int, is_local: bool) -> FastAPI:
+def build_app(worker: Worker, defaults: Options, max_bytes: int, max_work: int, is_local: bool) -> FastAPI:
     app = FastAPI(openapi_url=None)
 
     async def body(request: Request, kind: type[B]) -> B:
@@ -77,18 +79,24 @@ def build_app(worker: Worker, defaults: Options, max_bytes: int, is_local: bool)
             status = 400 if first["type"] == "json_invalid" else 422
             raise HTTPException(status, ": ".join([*map(str, first["loc"][:1]), first["msg"]])) from None
 
-    async def reply(given: _Body, job: Callable[[int, Record], Job], failed: Callable[..., Result]) -> JSONResponse:
+    async def reply(
+        request: Request, given: _Body, job: Callable[[int, Record], Job], failed: Callable[..., Result]
+    ) -> JSONResponse:
         sources, are_several = given.sources()
         if len(sources) > worker.capacity:
             raise HTTPException(413, f"a request may hold {worker.capacity:,} texts (see --max-queue)")
         items = await run_in_threadpool(lambda: [_item(*pair, given.kind) for pair in enumerate(sources)])
         jobs = {number: job(number, item) for number, item in enumerate(items) if isinstance(item, Record)}
+        if (work := await run_in_threadpool(lambda: sum(own.work for own in jobs.values()))) > max_work:
+            raise HTTPException(
+                413, f"this request is the work of {work:,} words, and may be that of {max_work:,} (see --max-work)"
+            )
         try:
             worker.submit(list(jobs.values()))
         except FullError:
             raise HTTPException(503, "the queue is full. Try again", {"Retry-After": "5"}) from None
-        waited = (asyncio.wrap_future(own.done) for own in jobs.values())
-        done = dict(zip(jobs, await asyncio.gather(*waited, return_exceptions=True), strict=True))
+        waited = asyncio.gather(*(asyncio.wrap_future(own.done) for own in jobs.values()), return_exceptions=True)
+        done = dict(zip(jobs, await _while_connected(request, waited), strict=True))
         found = []
         for number, item in enumerate(items):
             own = item.error if isinstance(item, Failure) else done[number]
@@ -113,7 +121,7 @@ def build_app(worker: Worker, defaults: Options, max_bytes: int, is_local: bool)
     async def summarize(request: Request) -> JSONResponse:
         given = await body(request, _ToSummarize)
         options = defaults.updated(Options(kind=given.kind, check=given.check, max_words=given.max_words))
-        return await reply(given, lambda _, record: Job(record, options), results.of_summary)
+        return await reply(request, given, lambda _, record: Job(record, options), results.of_summary)
 
     @app.post("/check")
     async def check(request: Request) -> JSONResponse:
@@ -121,11 +129,29 @@ def build_app(worker: Worker, defaults: Options, max_bytes: int, is_local: bool)
         summaries = [given.summary] if isinstance(given.summary, str) else given.summary or given.summaries or []
         if len(summaries) != len(given.sources()[0]):
             raise HTTPException(422, "give a 'summary', or for several texts as many 'summaries'")
+        options = Options(kind=given.kind)
         return await reply(
-            given, lambda n, record: Job(record, Options(kind=given.kind), summaries[n]), results.of_check
+            request,
+            given,
+            lambda n, record: Job(replace(record, summary=summaries[n]), options, is_check=True),
+            results.of_check,
         )
 
     return app
+
+
+async def _while_connected(request: Request, work: asyncio.Future[list[Any]]) -> list[Any]:
+    """Once the body is read, the only message left is that the client has gone. That cancels its jobs."""
+    gone: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([work, gone], return_when=asyncio.FIRST_COMPLETED)
+        if not work.done():
+            raise HTTPException(499, "the client has left")
+        return work.result()
+    finally:
+        gone.cancel()
+        work.cancel()
+        work.add_done_callback(lambda own: own.cancelled() or own.exception())  # Else asyncio would log it.
 
 
 def _is_local(request: Request) -> bool:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from fairseq_negsum.cli.pages import write_page
 from fairseq_negsum.evaluation.comparison import Comparison
 from fairseq_negsum.metrics import tables
+from fairseq_negsum.outputs.pages import write_page
 
 _EACH_WAY = 5
 

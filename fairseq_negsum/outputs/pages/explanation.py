@@ -5,17 +5,38 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import singledispatch
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.checking.results import Check, CheckedSentence
 from fairseq_negsum.inference.engine import Explanation, Item
 from fairseq_negsum.inference.evidence import PartEvidence, Written
 from fairseq_negsum.inference.extractive import Extracted
 from fairseq_negsum.inference.minutes.engine import Minuted
+from fairseq_negsum.outputs.pages import write_page
 from fairseq_negsum.text.turns import Span, Turn
 
 _LEAST_FALL = 1.0  # In nats. A sentence rests on a turn if it falls this far, and a third as far as it can.
 _LEVELS = 14
+
+
+def write_explanations(
+    out: Path, found: Sequence[tuple[str, Explanation | NegsumError]], model: str | None, overwrite: bool
+) -> None:
+    """Each comes with its input's id."""
+    items = [
+        dict.fromkeys(("error", "extract", "parts", "minutes", "check"))
+        | {"id": id_}
+        | (
+            {"error": str(own)}
+            if isinstance(own, NegsumError)
+            else explanation_view(own) | {"check": own.summary.check}
+        )
+        for id_, own in found
+    ]
+    name = "the ready one for each input" if model is None else Path(model).name
+    write_page(out, "explain.html", overwrite=overwrite, title="Summaries and their evidence", model=name, items=items)
 
 
 @singledispatch

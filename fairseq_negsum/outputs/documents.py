@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from fairseq_negsum.base.escaping import inert_markdown
 from fairseq_negsum.base.terminal import visible
-from fairseq_negsum.cli import results
-from fairseq_negsum.cli.outputs.columns import Entry
 from fairseq_negsum.inference.engine import Item
+from fairseq_negsum.outputs import results
+from fairseq_negsum.outputs.columns import Entry
 from fairseq_negsum.text.turns import fold_spaces
 
 
@@ -28,6 +28,13 @@ def _markdown(entries: Sequence[Entry]) -> Iterator[str]:
             yield f"\n**Failed:** {_plain(result['error'])}"
         elif "score" in result:
             yield f"\n**Check {result['score']:.2f}:** {_plain(results.doubts(result))}"
+        if statements := results.statements(result):
+            yield "\n## Evidence\n"
+        for own in statements:
+            yield f"- {_plain(own.text)} ({_plain(results.place(own))})"
+            if own.quotes:
+                yield from (f"  > {_plain(quote)}\n  >" for quote in own.quotes[:-1])
+                yield f"  > {_plain(own.quotes[-1])}"
         for name, items in result.get("sections", {}).items():
             yield f"\n## {name.capitalize()}\n"
             yield from (f"- {_plain(str(Item(**item)))}" for item in items)

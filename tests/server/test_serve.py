@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -14,9 +15,11 @@ import pytest
 from fastapi.testclient import TestClient
 
 from fairseq_negsum import NegsumError, Summarizer, Summary
-from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.cli.server.routes import build_app
-from fairseq_negsum.cli.server.worker import Worker
+from fairseq_negsum.base.pausing import pause
+from fairseq_negsum.server.jobs import Job
+from fairseq_negsum.server.routes import build_app
+from fairseq_negsum.server.worker import Worker
+from fairseq_negsum.text.records import Record
 from fairseq_negsum.writers.options import Options
 from tests.support import tiny
 from tests.support.commands import ENVIRONMENT
@@ -62,10 +65,129 @@ class Held:
 
 
 @pytest.fixture
-def served():
-    worker = Worker(Summarizer(model := Held(), None, Hardware()), {}, capacity=4)
-    with TestClient(build_app(worker, Options(max_words=9), 1000, is_local=True), "http://localhost") as client:
+def start(monkeypatch):
+    """Gives a worker over an engine."""
+    workers = []
+
+    def run(engine, capacity=99):
+        monkeypatch.setattr("fairseq_negsum.api.load_engine", lambda *_: engine)
+        workers.append(Worker(Summarizer.load(), capacity))
+        return workers[-1]
+
+    yield run
+    assert all(worker.close(10) for worker in workers)
+
+
+@pytest.fixture
+def served(start):
+    app = build_app(start(model := Held(), 4), Options(max_words=9), 1000, 400, is_local=True)
+    with TestClient(app, "http://localhost") as client:
         yield client, model
+
+
+class Pausing:
+    """A text that starts with "slow" is worked on until `go` is set."""
+
+    name, options, inputs_at_once = "a model", (), 96
+
+    def __init__(self):
+        self.go, self.batches = threading.Event(), []
+
+    def summarize(self, records, options):
+        self.batches.append([record.id for record in records])
+        while any(record.text.startswith("slow") for record in records) and not self.go.wait(0.002):
+            pause()
+        return [Summary(summary=record.id, kind="article") for record in records]
+
+
+def submit(worker, *names, words=1):
+    jobs = [Job(Record(name, name, name + " it" * words), Options()) for name in names]
+    worker.submit(jobs)
+    return jobs
+
+
+def wait_until(condition):
+    end = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < end
+        time.sleep(0.002)
+
+
+def test_shorter_requests_pass_one_that_is_running_and_those_that_wait(start):
+    worker = start(model := Pausing())
+    running, waiting = submit(worker, "slow long", words=9000) + submit(worker, "long", words=9000)
+    wait_until(lambda: model.batches)
+    (medium,) = submit(worker, "slow medium", words=2000)
+    wait_until(lambda: model.batches[1:])
+    assert [job.done.result(20)["summary"] for job in submit(worker, "a", "b")] == ["a", "b"]
+    assert not any(job.done.done() for job in (running, waiting, medium))
+    model.go.set()
+    assert [job.done.result(20)["summary"] for job in (running, waiting, medium)] == [
+        "slow long",
+        "long",
+        "slow medium",
+    ]
+    assert model.batches == [["slow long"], ["slow medium"], ["a", "b"], ["long"]]
+
+
+def test_a_long_request_ends_though_short_ones_never_stop(start):
+    class Endless(Pausing):
+        def summarize(self, records, options):
+            for _ in range(20 if records[0].id == "long" else 0):
+                pause()
+            submit(worker, "short")
+            return super().summarize(records, options)
+
+    worker = start(Endless())
+    submit(worker, "short")
+    assert submit(worker, "long", words=9000)[0].done.result(20)["summary"] == "long"
+
+
+def test_work_that_nobody_wants_is_dropped_and_the_rest_of_its_batch_is_done(start):
+    worker = start(model := Pausing())
+    *unwanted, wanted = submit(worker, "slow 1", "slow 2", "wanted")
+    wait_until(lambda: model.batches)
+    for job in submit(worker, "waiting") + unwanted:
+        job.done.cancel()
+    assert wanted.done.result(20)["summary"] == "wanted"
+    assert model.batches == [["slow 1", "slow 2", "wanted"], ["wanted"]]
+    wait_until(lambda: not len(worker))
+
+
+STUCK = """
+import sys, time
+from fairseq_negsum import api, cli
+class Stuck:
+    name, options, inputs_at_once = "a model", (), 1
+    def summarize(self, records, options):
+        time.sleep(99)
+api.load_engine = lambda *_: Stuck()
+sys.exit(cli.main(["serve", "--port", "0", "--max-queue", "2"]))
+"""
+
+
+def test_clients_that_have_left_hold_neither_the_queue_nor_the_exit():
+    def queued():
+        (health := HTTPConnection("127.0.0.1", port, timeout=20)).request("GET", "/health")
+        return json.load(health.getresponse())["queued"]
+
+    with subprocess.Popen([sys.executable, "-c", STUCK], stderr=subprocess.PIPE, text=True, env=ENVIRONMENT) as server:
+        try:
+            port = int(server.stderr.readline().rpartition(":")[2])
+            for _ in range(3):
+                with socket.create_connection(("127.0.0.1", port)) as client:
+                    body = b'{"texts": ["it is", "it was"]}'
+                    client.sendall(
+                        b"POST /summarize HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s"
+                        % (len(body), body)
+                    )
+                    wait_until(lambda: queued() == 2)
+                    time.sleep(0.05)
+                wait_until(lambda: queued() == 0)
+            server.send_signal(signal.SIGTERM)
+            assert (server.wait(20), server.stderr.read()) == (0, "")
+        finally:
+            server.kill()
 
 
 def test_waiting_requests_share_a_batch_and_a_full_queue_refuses(served):
@@ -102,6 +224,9 @@ def test_each_text_of_a_request_succeeds_or_fails_alone(served, caplog):
         ("summarize", {"json": {"text": "x", "max_words": 0}}, 422),
         ("summarize", {"json": {"text": "x" * 1000}}, 413),
         ("summarize", {"json": {"texts": ["x"] * 5}}, 413),
+        ("summarize", {"json": {"text": "!" * 400}}, 413),
+        ("summarize", {"json": {"texts": ["x " * 100] * 3}}, 413),
+        ("check", {"json": {"text": "x", "summary": "A. " * 20}}, 413),
         ("summarize", {"json": {"text": "x"}, "headers": {"Host": "example.org"}}, 403),
         ("summarize", {"json": {"text": "x"}, "headers": {"Origin": "https://example.org"}}, 403),
         ("check", {"json": {"text": "x"}}, 422),

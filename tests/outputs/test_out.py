@@ -1,10 +1,11 @@
 """`summarize --out` and `check --out`."""
 
 import csv
-import io
 import json
 import re
+import sys
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -12,36 +13,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from openpyxl.worksheet.table import Table
 
-from fairseq_negsum import Summary
 from tests.support import meetings
-from tests.support.commands import CASES
+from tests.support.commands import CASES, shell
+from tests.support.tables import table
 
 SHEET = (
     'Export "May\r\n\r\nTicket ID;Text;CSAT\r\n007;"Al: one\nBo: x";-1\r\n\r\n;;\r\n8;Al: =two;=A1\r\n9;a;b;c\r\n10;;2'
 )
-
-
-@pytest.fixture
-def echo(monkeypatch):
-    """In place of a model: a summary is the first turn's text. Gives the texts that it has summarized."""
-
-    class Echo:
-        name, options, inputs_at_once, seen = "echo", ("max_words",), 1, []
-
-        def summarize(self, records, options):
-            for record in records:
-                if record.text == "Al: stop" and "Al: stop" not in self.seen:
-                    self.seen.append(record.text)
-                    raise KeyboardInterrupt
-                self.seen.append(record.text)
-                yield Summary(summary=record.turns[0].text if record.turns else "", kind="dialogue")
-
-    monkeypatch.setattr("fairseq_negsum.api.load_engine", lambda *_: Echo())
-    return Echo.seen
-
-
-def table(path, delimiter=","):
-    return list(csv.reader(io.StringIO(path.read_bytes().decode(), newline=""), delimiter=delimiter))
 
 
 def test_a_table_keeps_its_bytes_and_each_summary_stands_in_its_row(negsum, echo, tmp_path):
@@ -95,19 +73,19 @@ def test_any_table_comes_back_cell_for_cell(negsum, echo, tmp_path, cells):
     rows = [["note", "dialogue", "more"], *([a, f"Al: n{n}", b] for n, (a, b) in enumerate(cells))]
     with (tmp_path / "a.csv").open("w", newline="") as file:
         csv.writer(file).writerows(rows)
-    negsum("summarize", tmp_path / "a.csv", "--out", tmp_path / "b.csv").ok()
+    negsum("summarize", tmp_path / "a.csv", "--overwrite --out", tmp_path / "b.csv").ok()
     assert table(tmp_path / "b.csv")[1:] == [[*row, f"n{n}", ""] for n, row in enumerate(rows[1:])]
 
 
 def test_an_interrupted_run_goes_on_and_leaves_the_earlier_file(negsum, echo, tmp_path):
     (chats := tmp_path / "a.csv").write_text("id,dialogue\n1,Al: one\n2,Al: two\n3,Al: stop\n")
     (out := tmp_path / "b.jsonl").write_text("earlier")
-    assert negsum("summarize", chats, "--out", out).status == 130 and out.read_text() == "earlier"
+    assert negsum("summarize", chats, "--overwrite --out", out).status == 130 and out.read_text() == "earlier"
     with (progress := tmp_path / ".b.jsonl.progress").open("a") as file:
         file.write('\n["cut')
     assert progress.stat().st_mode & 0o077 == 0
     chats.write_text(chats.read_text().replace("two", "changed"))
-    negsum("summarize", chats, "--out", out).ok()
+    negsum("summarize", chats, "--overwrite --out", out).ok()
     assert echo[3:] == ["Al: changed", "Al: stop"] and not progress.exists()
     assert out.read_text() == negsum("summarize --json", chats).ok().output
 
@@ -121,9 +99,61 @@ def test_an_input_is_never_replaced(negsum, echo, tmp_path):
         (tmp_path, chats),
         (tmp_path, tmp_path / "b.md"),
     ):
-        assert "which this command reads" in negsum("summarize", source, "--out", out).error()
+        assert "which this command reads" in negsum("summarize", source, "--overwrite --out", out).error()
     assert "ends in .csv" in negsum("summarize", chats, "--out", tmp_path / "b.pdf").error()
     assert chats.read_text() == "id,dialogue\n1,Al: one\n" and not echo
+
+
+@pytest.mark.parametrize("command", ["summarize", "check"])
+@pytest.mark.parametrize("name", ["notes.md", "b.csv", "b.xlsx"])
+def test_a_file_that_exists_is_refused_before_any_work(negsum, echo, tmp_path, command, name):
+    (out := tmp_path / name).write_text("mine")
+    assert "add --overwrite" in negsum(command, tmp_path / "unread.csv", "--out", out).error()
+    assert out.read_text() == "mine" and list(tmp_path.iterdir()) == [out]
+
+
+@pytest.mark.parametrize("has_links", [True, False])
+def test_a_file_that_appears_meanwhile_is_kept_and_so_are_the_results(negsum, echo, tmp_path, monkeypatch, has_links):
+    def refuse(*_):
+        raise PermissionError
+
+    (chats := tmp_path / "a.csv").write_text("dialogue\nAl: one\n")
+    if not has_links:
+        monkeypatch.setattr(Path, "hardlink_to", refuse)
+    monkeypatch.setattr("fairseq_negsum.api.warn_if_foreign", lambda _: (tmp_path / "b.txt").write_text("mine"))
+    out = tmp_path / "b.txt"
+    assert "appeared during the run" in negsum("summarize", chats, "--out", out).error()
+    assert out.rename(tmp_path / "mine.txt").read_text() == "mine"
+    negsum("summarize", chats, "--out", out).ok()
+    assert (out.read_text(), echo) == ("one\n", ["Al: one"])
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "b.txt", "mine.txt"]
+
+
+@pytest.mark.parametrize(("flags", "again"), [("--threads 1", 0), ("--device cpu", 1), ("--max-words 5", 1)])
+def test_a_run_goes_on_only_from_results_under_its_own_settings(negsum, echo, tmp_path, flags, again):
+    (chats := tmp_path / "a.csv").write_text("dialogue\nAl: one\nAl: stop\n")
+    assert negsum("summarize", chats, "--out", tmp_path / "b.md").status == 130
+    negsum("summarize", chats, flags, "--out", tmp_path / "b.md").ok()
+    assert echo.count("Al: one") == 1 + again
+
+
+@pytest.mark.parametrize(
+    ("rows", "out", "place"),
+    [(300, "b.txt", ".b.txt.progress"), (1, "b.csv", "b.csv"), (1, "b.xlsx", "b.xlsx"), (300, "b.xlsx", "b.xlsx")],
+)
+def test_a_full_disk_gives_one_message(tmp_path, rows, out, place):
+    """Blank inputs need no model. To a program, a limit on a file's size is as a full disk."""
+    (tmp_path / "a.csv").write_text("id,dialogue,note\n" + f"1,,{'x' * 5000}\n" * rows)
+    result = shell(
+        "bash -c", f"'ulimit -f 4; {sys.executable} -m fairseq_negsum summarize a.csv --out {out}'", cwd=tmp_path
+    )
+    assert f"{place}: cannot be written (File too large" in result.error() and "Exception" not in result.output
+    assert not (tmp_path / out).exists()
+
+
+def test_a_full_disk_behind_standard_output_gives_one_message():
+    result = shell("bash -c", f"'{sys.executable} -m fairseq_negsum read >/dev/full'", stdin="Al: hi")
+    assert (result.status, result.error()) == (1, "negsum: error: output: No space left on device")
 
 
 def test_a_checked_table_can_be_sorted_by_doubt(negsum, judge, tmp_path):
@@ -147,14 +177,17 @@ def test_minutes_for_people(negsum, minutes, tmp_path):
 
 def test_a_run_that_reads_nothing_or_whose_table_changes_writes_nothing(negsum, echo, tmp_path, monkeypatch):
     (out := tmp_path / "b.csv").write_text("earlier")
-    assert "No such file" in negsum("summarize", tmp_path / "a.cvs", "--out", out).messages
+    assert "No such file" in negsum("summarize", tmp_path / "a.cvs", "--overwrite --out", out).messages
     (chats := tmp_path / "a.csv").write_text("dialogue\nAl: one\nAl: two\n")
     with monkeypatch.context() as patch:
         patch.setattr(
             "fairseq_negsum.api.warn_if_foreign", lambda _: chats.write_text("dialogue\nAl: two\n\nAl: one\n")
         )
-        assert "has changed" in negsum("summarize", chats, "--out", out).error() and out.read_text() == "earlier"
-    negsum("summarize", chats, "--out", out).ok()
+        assert (
+            "has changed" in negsum("summarize", chats, "--overwrite --out", out).error()
+            and out.read_text() == "earlier"
+        )
+    negsum("summarize", chats, "--overwrite --out", out).ok()
     assert table(out)[1] == ["Al: two", "two", ""] and len(echo) == 2
 
 

@@ -12,10 +12,10 @@ from fairseq_negsum.base.terminal import visible
 _MARK = re.compile(rb'<meta name="generator" content="fairseq_negsum"(?: data-checksum="(\d*)")?>')
 
 
-def require_page_path(out: Path) -> None:
+def require_page_path(out: Path, overwrite: bool = False) -> None:
     """Before the work, not after it. Only an earlier page of ours is replaced, and only if it was not edited."""
     try:
-        if not out.exists() or (out.is_file() and not out.stat().st_size):
+        if not out.exists() or (out.is_file() and (overwrite or not out.stat().st_size)):
             return
         with out.open("rb") as file:
             if (mark := _MARK.search(start := file.read(400))) is None:
@@ -27,7 +27,7 @@ def require_page_path(out: Path) -> None:
         raise NegsumError(f"{out}: {error.strerror}") from error
 
 
-def write_page(out: Path, template: str, **values: Any) -> None:
+def write_page(out: Path, template: str, *, overwrite: bool = False, **values: Any) -> None:
     import jinja2
 
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
@@ -35,6 +35,6 @@ def write_page(out: Path, template: str, **values: Any) -> None:
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     page = visible(environment.get_template(template).render(values)).encode(errors="replace")
-    require_page_path(out)
+    require_page_path(out, overwrite)
     with staged_file(out) as partial:
         partial.write_bytes(page.replace(b'data-checksum=""', b'data-checksum="%d"' % zlib.crc32(page), 1))
