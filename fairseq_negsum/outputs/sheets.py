@@ -13,7 +13,7 @@ from typing import IO, NamedTuple
 from fairseq_negsum.base.escaping import inert_cell
 from fairseq_negsum.outputs import workbooks
 from fairseq_negsum.outputs.columns import Cell, Columns, Entry
-from fairseq_negsum.readers.sources import open_source
+from fairseq_negsum.readers.sources import open_source, reading
 from fairseq_negsum.readers.text import decode
 from fairseq_negsum.text.records import Origin
 
@@ -41,7 +41,9 @@ def write(file: IO[bytes], suffix: str, entries: Sequence[Entry], source: str | 
     with open_source(source) as opened:
         content = b"".join(opened.chunks)
     if opened.suffix == suffix == ".xlsx":
-        _write_workbook(file, content, sheets.values(), entries)
+        with reading(source, "an xlsx file"):
+            extended_book = _workbook(content, sheets.values(), entries)
+        file.write(extended_book)
         return
     origin, *others = sheets.values()
     if others:
@@ -65,7 +67,7 @@ def write(file: IO[bytes], suffix: str, entries: Sequence[Entry], source: str | 
         file.write(extended.encode("utf-8" if text.encode(errors="replace") == content else "utf-8-sig", "replace"))
 
 
-def _write_workbook(file: IO[bytes], content: bytes, sheets: Iterable[Origin], entries: Sequence[Entry]) -> None:
+def _workbook(content: bytes, sheets: Iterable[Origin], entries: Sequence[Entry]) -> bytes:
     from fairseq_negsum.outputs.worksheets import Book
 
     with workbooks.opened(content) as reader:
@@ -73,7 +75,7 @@ def _write_workbook(file: IO[bytes], content: bytes, sheets: Iterable[Origin], e
         for origin in sheets:
             shown = dict(workbooks.shown_rows(reader, origin.sheet))
             book.extend(origin.sheet, _gained([_Row(*own) for own in shown.items()], entries, origin), shown)
-        book.save(file)
+        return book.saved()
 
 
 def _padded(rows: Sequence[_Row], gained: Mapping[int, list[Cell]]) -> Iterator[_Parts]:

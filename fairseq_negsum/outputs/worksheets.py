@@ -1,11 +1,12 @@
 """Adds columns to a workbook's sheets. It edits the XML, since openpyxl loses pictures, shapes and values."""
 
+import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from itertools import combinations, count
-from typing import IO, Any
+from typing import Any
 
 from lxml import etree
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
@@ -38,13 +39,14 @@ class Book:
             for copy in self._part(parser.workbook_part_name).iterfind(copies):
                 copy.text = re.sub(r"(?<=:\$)[A-Z]+(?=\$\d+$)", get_column_letter(_area(own).max_col), copy.text or "")
 
-    def save(self, file: IO[bytes]) -> None:
-        archive = self._reader.archive
+    def saved(self) -> bytes:
+        archive, file = self._reader.archive, io.BytesIO()
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as after:
             for name in dict.fromkeys(archive.namelist()):
                 root = self._parts.get(name)
                 edited = root is not None and etree.tostring(root, encoding="UTF-8", standalone=True)
                 after.writestr(name, edited or archive.read(name))
+        return file.getvalue()
 
     def _part(self, name: str) -> Any:
         if name not in self._parts:

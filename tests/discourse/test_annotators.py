@@ -138,6 +138,13 @@ def test_the_bundled_weights_hold_their_documented_scores(real_data):
     assert BUNDLED_WEIGHTS.stat().st_size < 10**7
 
 
+def test_the_recipe_replaces_no_weights_unasked(tmp_path, capsys):
+    (out := tmp_path / "model.safetensors").write_text("mine")
+    with pytest.raises(SystemExit):
+        training.main([str(tmp_path), str(out)])
+    assert "add --overwrite" in capsys.readouterr().err and out.read_text() == "mine"
+
+
 def test_the_recipe_learns_its_training_documents(real_data, tmp_path, capsys, negsum):
     for split, file in product(("train", "dev"), (real_data("gum") / "train").glob("GUM_news_[a-e]*")):
         (tmp_path / split).mkdir(exist_ok=True)

@@ -168,6 +168,18 @@ def test_a_checked_table_can_be_sorted_by_doubt(negsum, judge, tmp_path):
     assert float(good[2]) > 0.5 > float(bad[2]) and good[3] == "supported" and "tent" in bad[3]
 
 
+def test_summaries_from_another_file_come_into_the_checked_table(negsum, judge, tmp_path):
+    judge(lambda *_: "Yes")
+    (chats := tmp_path / "a.csv").write_text("dialogue\nAl: I have cake.\nAl: I have tea.\n")
+    (given := tmp_path / "s.txt").write_text("Al has cake.\nAl has tea.\n")
+    assert "this command reads" in negsum("check", chats, "--summaries", given, "--overwrite --out", given).error()
+    negsum("check --limit 1", chats, "--summaries", given, "--out", tmp_path / "b.csv").ok()
+    assert [row[1] for row in table(tmp_path / "b.csv")] == ["summary", "Al has cake.", ""]
+    printed = negsum("check", chats, "--summaries", given).ok().output
+    assert [line.split("\t")[1:] for line in printed.splitlines()] == [["0", "supported"], ["1", "supported"]]
+    assert "no summary to check" in negsum("check", chats).messages
+
+
 def test_minutes_for_people(negsum, minutes, tmp_path):
     (tmp_path / "<b>.txt").write_text(meetings.TEXT)
     negsum("summarize --model meeting", tmp_path / "<b>.txt", "--out", tmp_path / "minutes.md").ok()

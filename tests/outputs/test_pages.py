@@ -115,5 +115,5 @@ def test_a_comparison_page_plots_intervals_and_lists_the_largest_differences(neg
 
 def test_no_other_file_is_replaced(negsum, tmp_path):
     (tmp_path / "a.txt").write_text("Mine.")
-    assert "left as it is" in negsum("explain", tmp_path / "a.txt", "--out", tmp_path / "a.txt").error()
+    assert "this command reads" in negsum("explain", tmp_path / "a.txt", "--out", tmp_path / "a.txt").error()
     assert (tmp_path / "a.txt").read_text() == "Mine."

@@ -109,6 +109,11 @@ def test_pictures_and_all_other_parts_stay_and_cells_need_no_places(done, tmp_pa
     assert drawing in after[SHEET]
 
 
+def test_a_damaged_table_is_refused_first(negsum, echo, tmp_path):
+    rewrite(source := workbook(tmp_path, tables=["A1:B3"]), parts(source) | {"xl/tables/table1.xml": b"<table"})
+    assert "a.xlsx: cannot be read" in negsum("summarize", source, "--out", tmp_path / "b.xlsx").error() and not echo
+
+
 def test_a_row_of_one_formula_without_a_value_gets_its_error(negsum, echo, tmp_path):
     for out in ("b.xlsx", "b.csv"):
         assert "1 of 3" in negsum("summarize", workbook(tmp_path, {"B4": "=B3"}), "--out", tmp_path / out).error()

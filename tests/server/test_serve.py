@@ -15,7 +15,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from fairseq_negsum import NegsumError, Summarizer, Summary
-from fairseq_negsum.base.pausing import pause
+from fairseq_negsum.base.pausing import on_pause, pause
 from fairseq_negsum.server.jobs import Job
 from fairseq_negsum.server.routes import build_app
 from fairseq_negsum.server.worker import Worker
@@ -152,6 +152,20 @@ def test_work_that_nobody_wants_is_dropped_and_the_rest_of_its_batch_is_done(sta
     assert wanted.done.result(20)["summary"] == "wanted"
     assert model.batches == [["slow 1", "slow 2", "wanted"], ["wanted"]]
     wait_until(lambda: not len(worker))
+
+
+@pytest.mark.parametrize("fast", [False, True])
+def test_an_engine_can_do_other_work_in_its_pauses(flan, fast):
+    summarizer, found = Summarizer.load(flan, fast=fast), []
+    first, second = (record["dialogue"] for record in tiny.errands(2, 0))
+
+    def other_work():
+        with on_pause(lambda: None):
+            found.append(summarizer(second, max_len=8))
+
+    with on_pause(other_work):
+        found.append(summarizer(first, max_len=8))
+    assert found == [summarizer(second, max_len=8), summarizer(first, max_len=8)]
 
 
 STUCK = """
