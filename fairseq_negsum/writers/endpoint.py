@@ -1,0 +1,117 @@
+"""A model on the user's own server, which speaks OpenAI's protocol, as Ollama, llama.cpp and vLLM do."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from multiprocessing import TimeoutError as NotYetError
+from multiprocessing.pool import ThreadPool
+from typing import Any
+
+import urllib3
+
+from fairseq_negsum.base.errors import ModelError, NegsumError, first_line
+from fairseq_negsum.base.pausing import pause
+from fairseq_negsum.writers.options import Options
+from fairseq_negsum.writers.writer import Prompt, Reply
+
+KEY = "NEGSUM_API_KEY"
+_IN_FLIGHT = 8
+_LONGEST = 3400  # Of a prompt, so that it fits with its answer into the 4,096 tokens that Ollama allows by default.
+_THINKING = re.compile(r"\A.*</think>|\A\s*<think>.*", re.DOTALL)
+_FEWEST_TOKENS = re.compile(r"[^\W\d_]+|\d+|(?<=\w)[.,:;!?](?=\s)")  # No tokenizer joins two of these.
+_TIMEOUT = urllib3.Timeout(connect=10, read=900)
+_RETRIES = urllib3.Retry(
+    2, read=False, redirect=False, allowed_methods=None, status_forcelist=(429, 502, 503), backoff_factor=1,
+    raise_on_status=False,
+)  # fmt: skip
+
+
+class Endpoint:
+    """It follows no redirect and uses no proxy, so the text and the key go only where the user said."""
+
+    follows_instructions, defaults = True, Options(max_len=2048)  # With room for a model that thinks first.
+    options: tuple[str, ...] = ("max_len",)
+
+    def __init__(self, address: str, name: str, in_flight: int | None = None) -> None:
+        try:
+            url = urllib3.util.parse_url(address)
+        except ValueError:
+            url = urllib3.util.Url()
+        if url.scheme not in ("http", "https") or not url.host or url.auth:
+            raise NegsumError(f"--endpoint takes an address such as http://localhost:11434/v1. A key goes in {KEY}")
+        path = (url.path or "").rstrip("/").removesuffix("/chat/completions") or "/v1"
+        self._url, self._place = url._replace(path=f"{path}/chat/completions").url, f"{url.scheme}://{url.netloc}"
+        self._key, self.name, self._in_flight = os.environ.get(KEY, "").strip(), name, in_flight or _IN_FLIGHT
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise NegsumError(f"{KEY} holds characters that no key has")
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        self._pool = urllib3.PoolManager(headers=headers, maxsize=self._in_flight, timeout=_TIMEOUT)
+
+    def can_spell(self, character: str) -> bool:
+        return True
+
+    def size(self, text: str) -> int:
+        """A generous guess, since the server keeps its tokenizer to itself."""
+        return max(len(text.encode(errors="replace")) // 3, len(re.findall(r"[^\W\d]+|\S", text)))
+
+    def room(self, prompt: Prompt) -> int:
+        return _LONGEST - sum(self.size(message["content"]) for message in prompt.messages())
+
+    def write(self, prompts: Sequence[Prompt], options: Options) -> Iterator[list[Reply]]:
+        most = self.defaults.updated(options).max_len or 0
+        with ThreadPool(self._in_flight) as pool:  # Its end drops what has not been sent, and waits for nothing.
+            replies = pool.imap(lambda prompt: self._reply(prompt, most), prompts)
+            for _ in prompts:
+                reply = None
+                while reply is None:
+                    pause()
+                    with suppress(NotYetError):
+                        reply = replies.next(0.2)
+                yield [reply]
+
+    def scores(self, prompts: Sequence[Prompt], sentences: Sequence[str]) -> Iterator[tuple[int, list[float]]]:
+        raise ModelError(
+            "an endpoint cannot say how likely a given sentence is, which `explain` needs. Use a local writer, or "
+            "`summarize --out notes.md`, which gives each sentence with its turns"
+        )
+
+    def _reply(self, prompt: Prompt, most: int) -> Reply:
+        messages = prompt.messages()
+        if prompt.start:
+            messages[-1]["content"] += f'\nBegin with "{prompt.start}".'
+        settings = {"temperature": 0, "seed": 0, "max_tokens": most, "chat_template_kwargs": {"enable_thinking": False}}
+        found = self._post({"model": self.name, "messages": messages, **settings})
+        try:
+            choice, read = found["choices"][0], int((found.get("usage") or {}).get("prompt_tokens") or 0)
+            text, end = _THINKING.sub("", choice["message"].get("content") or "").strip(), choice.get("finish_reason")
+        except (LookupError, TypeError, AttributeError, ValueError):
+            raise ModelError(f"{self._place}: its reply is no chat completion. Is this the right address?") from None
+        if 0 < read < (least := sum(len(_FEWEST_TOKENS.findall(message["content"])) for message in messages)):
+            raise NegsumError(
+                f"{self._place} cut the prompt: it read {read:,} tokens of at least {least:,}. Give its model a "
+                "context of 4,096 tokens or more"
+            )
+        if end not in ("stop", None) or not text:
+            cause = "is empty" if end in ("stop", None) else f"was cut short ({str(end)[:20]})"
+            raise NegsumError(f"{self._place}: its reply {cause}. Raise the model's context or --max-len")
+        return Reply(text.encode(errors="replace").decode())
+
+    def _post(self, body: dict[str, Any]) -> Any:
+        try:
+            response = self._pool.request("POST", self._url, json=body, retries=_RETRIES, redirect=False)
+        except urllib3.exceptions.HTTPError as error:
+            cause = getattr(error, "reason", None) or error
+            raise ModelError(f"{self._place}: the server does not answer ({first_line(cause.__cause__ or cause)})") from None
+        found = None
+        with suppress(ValueError):
+            found = json.loads(response.data)
+        if response.status == 200:
+            return found
+        said = found.get("error", found) if isinstance(found, dict) else response.reason
+        said = str(said.get("message", "") if isinstance(said, dict) else said)
+        said = (said.replace(self._key, KEY) if self._key else said)[:200]
+        hint = {401: f". Set {KEY}", 403: f". Check {KEY}", 404: ". Check the address and --writer"}
+        kind = NegsumError if response.status in (400, 413, 422, 500) else ModelError  # Else no input would do better.
+        raise kind(f"{self._place} answered {response.status} ({said}){hint.get(response.status, '')}")
