@@ -4,6 +4,7 @@ import json
 import re
 import reprlib
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from itertools import chain
 from types import SimpleNamespace
 
@@ -77,9 +78,18 @@ def _streamed(held: list[str], pieces: Iterator[str], name: str) -> Iterator[Row
 
     with reading(name, "JSON"):
         path = f"{found[1]}.item" if found and found[1] else "item"
-        for row in _records(ijson.items(SimpleNamespace(read=read), path, use_float=True), name):
+        for row in _records(map(_with_floats, ijson.items(SimpleNamespace(read=read), path)), name):
             since_a_record = 0
             yield row
+
+
+def _with_floats(value: object) -> object:
+    """ijson's own `use_float` refuses a whole number beyond 63 bits."""
+    if isinstance(value, dict):
+        return {key: _with_floats(own) for key, own in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_floats, value))
+    return float(value) if isinstance(value, Decimal) else value
 
 
 def _records(items: Iterable[object], name: str) -> Iterator[Row]:

@@ -86,3 +86,11 @@ def test_a_text_past_the_limit_is_refused_before_any_work(tmp_path, monkeypatch)
 @pytest.mark.parametrize("run", ["!", "😂", "?!", "(", "😂🤣"])
 def test_a_long_run_is_one_token(run):
     assert [token.text for token in spacy_pipeline().make_doc(f"wow {run * 5000} ok")] == ["wow", run * 5000, "ok"]
+
+
+@pytest.mark.parametrize("number", ["18446744073709551615", "-9223372036854775809", "1" + "0" * 40, "1.50", "1e400"])
+def test_streaming_changes_no_number(monkeypatch, number):
+    content = "[" + ",".join([f'{{"id": {number}, "turns": [{{"start": {number}}}]}}'] * 20) + "]"
+    monkeypatch.setattr(limits, "RECORD_CHARACTERS", 300)
+    rows = json_rows.json_rows(iter(content), "a", ["turns"])
+    assert repr([row.fields for row in rows]) == repr(json.loads(content))
