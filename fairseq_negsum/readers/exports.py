@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import groupby
 from typing import Any, NamedTuple
 
 from fairseq_negsum.readers import slack
 from fairseq_negsum.readers.fields import ARTICLE_FIELDS, DIALOGUE_FIELDS, SPEAKER_FIELDS, Fields
 from fairseq_negsum.readers.markup import html_lines
-from fairseq_negsum.readers.row import ID_FIELDS, Row
+from fairseq_negsum.readers.row import ID_FIELDS, Row, message_runs
 
 
 class Export(NamedTuple):
@@ -50,13 +49,19 @@ _META_NOTICE = re.compile(
 
 def exported(rows: Iterable[Row], fields: Fields) -> Iterator[Row]:
     """Each row as it is, or as the one or more that it stands for."""
-    for file, run in groupby(rows, lambda row: slack.is_message(row.fields) and row.place.rpartition(", ")[0]):
-        for row in [slack.day_row(file, [row.fields for row in run], {})] if file else run:
-            is_nested = any(isinstance(value, list | dict) for value in row.fields.values())
-            parts = is_nested and (_at(row.fields, "chats.list") or _by_column(row, fields))  # Telegram's account.
-            for number, part in enumerate(parts if isinstance(parts, list) and parts else [None], 1):
-                own = Row.of(f"{row.place}, record {number}", _object(part).items()) if part else row
-                yield _with_messages(replace(own, format=row.format)) if is_nested and not fields.text else own
+    for run in message_runs(rows, lambda row: slack.is_message(row.fields), lambda _: False):
+        row = run if isinstance(run, Row) else _slack_day(run)
+        is_nested = any(isinstance(value, list | dict) for value in row.fields.values())
+        parts = is_nested and (_at(row.fields, "chats.list") or _by_column(row, fields))  # Telegram's account.
+        for number, part in enumerate(parts if isinstance(parts, list) and parts else [None], 1):
+            own = Row.of(f"{row.place}, record {number}", _object(part).items()) if part else row
+            own = replace(own, format=row.format, file=row.file) if part else own
+            yield _with_messages(own) if is_nested and not fields.text else own
+
+
+def _slack_day(rows: list[Row]) -> Row:
+    broken = next((row for row in rows if row.problem), None)
+    return broken or slack.day_row(rows[0].place.rpartition(", ")[0], [row.fields for row in rows], {})
 
 
 def _by_column(row: Row, fields: Fields) -> list[dict[str, object]]:

@@ -8,8 +8,9 @@ from decimal import Decimal
 from itertools import chain
 from types import SimpleNamespace
 
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.readers import limits
-from fairseq_negsum.readers.row import Row
+from fairseq_negsum.readers.row import Row, field_name
 from fairseq_negsum.readers.sources import reading
 from fairseq_negsum.readers.text import lines_of
 
@@ -17,6 +18,9 @@ JSON_START = re.compile(r'\s*(\[\s*)?\{\s*["}]|\s*\[\s*\]\s*$')
 _VISIBLE = re.compile(r"[^\s\ufeff]")
 _WRAPPERS = "data rows records items examples dialogues conversations articles documents tickets".split()  # noqa: SIM905
 _LONG_LIST = re.compile(rf'\s*(?:\[|\{{[^\[]{{0,9999}}"({"|".join(_WRAPPERS)})"\s*:\s*\[)')
+_PAIR = re.compile(r'"([\w -]{1,40})": ?(?:"([^"\\]{1,200})"|(\d+)[,}])')
+_DIGITS = 4300  # Python converts no more, and ijson then crashes.
+_LONG_NUMBER = re.compile(rf'(?<![\w"])[0-9]{{{_DIGITS + 1}}}')
 _LINES = re.compile(r"\s*\{[^\n]*\}[ \t]*\n|\s*\{[^\n]*[^\s\[{,:][ \t]*\n\{")
 
 
@@ -49,11 +53,13 @@ def _values(text: str, name: str, line: int, expected: Sequence[str]) -> Iterato
         except json.JSONDecodeError as error:
             at = min(error.pos, len(text.rstrip()))
             where = f"line {first + text.count(chr(10), 0, at)}, column {at - text.rfind(chr(10), 0, at)}"
-            yield Row.broken(f"{name}, {where}", f"not valid JSON ({error.msg})")
+            yield Row.broken(f"{name}, {where}", f"not valid JSON ({error.msg})", **_remains(text))
             return
         except (RecursionError, ValueError) as error:
             deep = f"JSON nested too deeply (the limit is {limits.NESTING} levels)"
-            yield Row.broken(place, deep if isinstance(error, RecursionError) else "a number is too long")
+            yield Row.broken(
+                place, deep if isinstance(error, RecursionError) else "a number is too long", **_remains(text)
+            )
             return
         row = _row({} if isinstance(value, list) else value, place)
         if row.fields and not row.find([own for own in expected if own != "source"]):
@@ -63,17 +69,29 @@ def _values(text: str, name: str, line: int, expected: Sequence[str]) -> Iterato
         yield from _records(value, name) if isinstance(value, list) else [row]
 
 
+def _remains(text: str) -> dict[str, object]:
+    """Of a text that is no JSON: a line's simple fields, or else that the rest is lost."""
+    if "\n" in text.strip():
+        return {"ends_file": True}
+    guesses: dict[str, list[str]] = {}
+    for key, string, number in _PAIR.findall(text):
+        guesses.setdefault(field_name(key), []).append(string or number)
+    return {"guesses": guesses}
+
+
 def _streamed(held: list[str], pieces: Iterator[str], name: str) -> Iterator[Row]:
     import ijson
 
     if not (found := _LONG_LIST.match("".join(held)[:20_000])):
         limits.check_record(limits.RECORD_CHARACTERS + 1, f"{name}, line 1")
-    rest, since_a_record = chain(held, pieces), 0
+    rest, since_a_record, last = chain(held, pieces), 0, ""
 
     def read(size: int) -> bytes:
-        nonlocal since_a_record
+        nonlocal since_a_record, last
         limits.check_record(since_a_record, name)
         since_a_record += len(piece := next(rest, "") if size else "")
+        if _LONG_NUMBER.search(last := last[-_DIGITS - 1 :] + piece):
+            raise NegsumError(f"{name}: a number is too long (the limit is {_DIGITS:,} digits)")
         return piece.encode()
 
     with reading(name, "JSON"):

@@ -4,9 +4,10 @@ import ast
 import json
 import re
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.text.records import Origin
@@ -18,6 +19,7 @@ CONVERSATION_FIELDS = (
 )  # fmt: skip
 ID_FIELDS = ("id", "fname", "doc_id", "article_id", *CONVERSATION_FIELDS)
 _STRING = re.compile(r"'(?:[^'\\]|\\.)*+'|\"(?:[^\"\\]|\\.)*+\"")
+_MOST_HELD = 1000  # Broken rows at a file's top, which wait until it shows whether it holds messages.
 _BEFORE_ID = re.compile(r"(?<=[a-z]{2})(?=I[Dd]$|Name$)")
 
 
@@ -44,9 +46,14 @@ class Row:
     is_converted: bool = False
     """The text is not the file's own characters, as for HTML."""
     problem: NegsumError | None = None
-    """Why this row could not be read. Those after it still can."""
+    """Why this row could not be read."""
     format: str = ""
     origin: Origin | None = None
+    file: str = ""
+    guesses: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """What the fields of a broken row may hold."""
+    ends_file: bool = False
+    """It is broken, and what follows it is lost."""
 
     @classmethod
     def of(cls, place: str, fields: Iterable[tuple[object, object]]) -> "Row":
@@ -55,8 +62,8 @@ class Row:
         return cls(place, {name: own for key, own in cells.items() if (name := field_name(key))}, origin=Origin(cells))
 
     @classmethod
-    def broken(cls, place: str, cause: str) -> "Row":
-        return cls(place, {}, problem=NegsumError(f"{place}: {cause}"))
+    def broken(cls, place: str, cause: str, **known: Any) -> "Row":
+        return cls(place, {}, problem=NegsumError(f"{place}: {cause}"), **known)
 
     def find(self, names: Sequence[str]) -> str | None:
         """The first of `names` that this row has."""
@@ -109,6 +116,28 @@ class Row:
         if isinstance(value, dict):  # As in "author": {"name": "Ann"}.
             return Row.of(self.place, value.items()).id(("name", "display_name", "username", "id"))
         return self.checked(value if isinstance(value, str) else str(value)).strip() or None
+
+
+def message_runs(
+    rows: Iterable[Row], is_message: Callable[[Row], object], is_damaged: Callable[[Row], object]
+) -> Iterator[Row | list[Row]]:
+    """A file's messages as one list, with the broken and damaged rows among them. Any other row passes at once."""
+    held: list[Row] = []
+    table, streamed = None, None
+    for row in rows:
+        own = row.place.rpartition(", ")[0] if not row.problem and is_message(row) else None
+        is_doubtful = own is None and (row.problem or is_damaged(row)) and (table or row.file != streamed)
+        goes_on = (is_doubtful and (table or len(held) < _MOST_HELD)) or (own is not None and table in (None, own))
+        if held and not (goes_on and row.file == held[0].file):
+            yield from [held] if table else held
+            held, table = [], None
+        if own is not None or is_doubtful:
+            held.append(row)
+            table = table or own
+        else:
+            streamed = row.file
+            yield row
+    yield from [held] if table else held
 
 
 def unserialized(value: object) -> object:

@@ -38,9 +38,9 @@ def read_rows(
         try:
             with open_source(file, split) as source:
                 format_, rows = _rows(source, file, expected, encoding)
-                yield from (replace(row, format=row.format or format_) for row in rows)
+                yield from (replace(row, format=row.format or format_, file=file) for row in rows)
         except NegsumError as error:
-            yield Row(file, {"id": Path(file).stem}, problem=error)
+            yield Row(file, {"id": Path(file).stem}, problem=error, file=file, ends_file=True)
 
 
 def _files(folder: Path) -> Iterator[str]:

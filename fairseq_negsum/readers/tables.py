@@ -155,5 +155,7 @@ def _rows(table: Iterator[tuple[int, list[str]]], place: str, sheet: str, may_be
         row = Row.of(f"{place} {number}", [*zip(keys, cells, strict=False), *repeated.items()])
         if len(cells) < columns or any(cell.strip() for cell in cells[len(header) :]):
             hint = f"A cell that holds {sheet!r} or a line break must stand in double quotes"
-            row = Row.broken(row.place, f"{len(cells)} cells where the header has {columns}. {hint}")
+            left, right = max(columns - len(cells), 0), max(len(cells) - columns, 0)  # How far a cell may have moved.
+            guesses = {name: cells[max(n - left, 0) : n + right + 1] for n, name in enumerate(header) if cells[1:]}
+            row = Row.broken(row.place, f"{len(cells)} cells where the header has {columns}. {hint}", guesses=guesses)
         yield replace(row, origin=Origin(dict(zip(keys, cells, strict=False)), sheet, top, number))

@@ -94,3 +94,10 @@ def test_streaming_changes_no_number(monkeypatch, number):
     monkeypatch.setattr(limits, "RECORD_CHARACTERS", 300)
     rows = json_rows.json_rows(iter(content), "a", ["turns"])
     assert repr([row.fields for row in rows]) == repr(json.loads(content))
+
+
+def test_an_endless_number_in_a_stream(monkeypatch):
+    monkeypatch.setattr(limits, "RECORD_CHARACTERS", 9000)
+    pieces = ["[", *['{"text": "x"},'] * 1000, '{"id": ', "1" * 3000, "1" * 3000, "}]"]
+    with pytest.raises(NegsumError, match="a: a number is too long"):
+        list(json_rows.json_rows(iter(pieces), "a", ["text"]))
