@@ -8,13 +8,15 @@ from dataclasses import replace
 from datetime import timedelta
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.readers.left_out import COMMENT, LeftOut
 from fairseq_negsum.text.turns import Turn, fold_spaces, join_turns, parse_turn
 
 Cue = tuple[str, list[str]]
 _TIMING = r"\[?(?:(?:(\d+):)?(\d+:\d+[.,]\d+)(?: *--> *|,)[\d:]+:\d+[.,]\d+|(\d+)\.\d+s -> [\d.]+s)"
 _START = re.compile(rf"WEBVTT\b|\[Script Info\]|(?:[^\n]{{1,150}}+\n++){{0,4}}{_TIMING}")
 _TIMING_LINE = re.compile(rf"^[ \t]*{_TIMING}(?:\] *(?=.)|.*\n?)", re.MULTILINE)
-_NO_CUE = re.compile(r"\n\n(?:NOTE|STYLE|REGION)\b.*(?:\n.+)*")
+_NO_CUE = re.compile(r"\n[ \t]*\n(?:(NOTE)|STYLE|REGION)\b.*(?:\n.*\S.*)*")
+_REMARK = re.compile(r"\{[^\\{}][^{}]*\}")  # SubStation shows nothing that stands in braces.
 _CUE_NAME = re.compile(
     r'(?:^\d+ "(.+)" \(\d+\)\n|(?<=\n\n).+\n|^\d+\n)?(?<![^\n])\0(.*\n)', re.MULTILINE
 )  # Or Webex's.
@@ -24,12 +26,12 @@ _STYLE = re.compile(r"</?(?:[biusvc]|ruby|rt|lang|font|span|em|strong|br)(?:[. /
 _NAME = re.compile(r"[^\Wa-z][\w.'’-]*(?:,? (?:[^\Wa-z][\w.'’-]*|\(.*\)|van|von|der?|da|la)){0,5}(?<![.,])")
 
 
-def caption_turns(text: str, place: str) -> tuple[Turn, ...] | None:
+def caption_turns(text: str, place: str, left_out: LeftOut) -> tuple[Turn, ...] | None:
     """A cue without a speaker continues the turn before it. None for a text that is no captions."""
     if not _START.match(text[:1000]):
         return None
     try:
-        cues = [cue for cue in _cues(text) if cue[1]]
+        cues = [cue for cue in _cues(text, left_out) if cue[1]]
     except (ValueError, KeyError) as error:  # Its message would quote the text.
         raise NegsumError(f"{place}: a time or a style in these captions is damaged") from error
     if _TEAMS.search(text[:1000]) and all(len(lines) > 1 for _, lines in cues):
@@ -46,19 +48,24 @@ def caption_turns(text: str, place: str) -> tuple[Turn, ...] | None:
     return join_turns(turn for turn in turns if turn.text)
 
 
-def _cues(text: str) -> Iterator[Cue]:
+def _cues(text: str, left_out: LeftOut) -> Iterator[Cue]:
     """pysubs2 would take a cue's name or a note for text, a last number for a name, and two stamps for a timing."""
     from pysubs2 import SSAFile
 
     kind = "ass" if text.startswith("[Script Info]") else "srt"
     no_hours = (first := _TIMING_LINE.search(text)) and first[2] and not first[1]
     if kind == "srt":
+        left_out.add(COMMENT, _NO_CUE.findall(text).count("NOTE"))
         text = _TIMING_LINE.sub(
             lambda at: f"\0{timedelta(seconds=int(at[3]))}.0\n" if at[3] else f"\0{at[1] or 0}:{at[2]}\n", text
         )
         text = _CUE_NAME.sub(lambda at: f"0\n{at[2].strip()} --> 0:0:0.0\n" + f"<v {at[1]}>" * bool(at[1]), text)
         text = _STYLE.sub(lambda tag: tag[0] * tag[0].startswith("<v"), _NO_CUE.sub("\n\n", text)) + "\n0"
-    for cue in (cue for cue in SSAFile.from_string(text, kind, keep_html_tags=True) if not cue.is_comment):
+    for cue in SSAFile.from_string(text, kind, keep_html_tags=True):
+        cue.text, remarks = _REMARK.subn("", cue.text) if kind == "ass" else (cue.text, 0)
+        left_out.add(COMMENT, cue.is_comment or remarks)
+        if cue.is_comment:
+            continue
         lines = list(filter(None, map(fold_spaces, (f"<v {cue.name}>" * bool(cue.name) + cue.text).split("\\N"))))
         seconds = cue.start // 1000
         time = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from fairseq_negsum.readers.left_out import PRIVATE, LeftOut
+from fairseq_negsum.readers.private import MARK, audiences, is_marked
 from fairseq_negsum.text.chat_lines import DATE, MOMENT, TIME
 from fairseq_negsum.text.sentences import ends_a_sentence
 from fairseq_negsum.text.turns import Turn, fold_spaces, parse_turn
@@ -15,13 +17,15 @@ class Layout(NamedTuple):
 
     name: str
     head: str
-    """Starts a message. It has the group `speaker`, and may have `time` and `text`."""
+    """Starts a message. It has the group `speaker`, and may have `time`, `text`, `to` and the mark `private`."""
     skip: str = "(?!)"
     """A line of the app's. Its group `when` is the next message's time, and `rest` drops what follows it too."""
     notice: str = "(?!)"
     """A message's first line, where the app wrote that."""
     is_sure: bool = False
     """No other text has such a head on its first line."""
+    tildes: int = 3
+    """So many around a text, or more, strike it through. Three never do."""
 
 
 _DAY = r"(?:Today|Yesterday|[A-Z][a-z]+day|\d\d?[/.]\d\d?|\d\d? \w{3,9} \d{4}|\w{3,9} \d\d?, \d{4}),? (?:at )?"
@@ -46,19 +50,34 @@ _RECORDER = r"Transcribed by \S+|(?:[A-Z(]\S* ){1,5}(?:(?:started|stopped) trans
 _MEET = r"(?P<when>\d\d:\d\d:\d\d)|(?:Transcription|Meeting) ended after \d.*|This editable transcript .*|.* Transcript"
 _NICK = r"(?:<[ @+%~&]?|(?<=[\]\d] )\* )(?!(?:p|li|div|br|td|h\d)>)(?P<speaker>[^\s<>/]{1,30})>?"
 _ROLE = r"(?P<speaker>(?i:(?:speaker|spk)[ _]?[\d?]+|doctor|patient(?:_guest)?|agent|customer|interviewe[re]))"
+_TO = r"(?: +(?:an?|à|pour|para|aan|naar|till?|do|кому|для|[Kk]ime|に|送信先|수신자) +| +(?:发送至|对|至) *)"
+_SENDER = (  # In "De Vries: hello", it is part of the name.
+    r"(?:(?P<english>[Ff]rom)|(?:Von|De|Da|Van|Från|Fra|Od|От|Kimden|从|发件人|開始|送信元|시작|발신자)"
+    rf"(?=[^:]{{1,200}}?(?:{_TO}| : )))"
+)
+_MARKED = rf"(?: ?(?P<private>{MARK}))?"
+_ADDRESS = (
+    rf"{_SENDER} +(?P<speaker>[^:\t]{{1,200}}?)(?:(?(english) +[Tt]o +|{_TO})(?P<to>[^:]{{1,200}}?))??{_MARKED} ?[:：]"
+)
+_ANY_ADDRESS = r"(?P<speaker>(?:[^\s:]+ +){3,20}?[^\s:]+?)(?P<private>\([^()]+\))? ?:"  # In any other language.
 LAYOUTS = (
-    Layout("Zoom chat", rf"{_AT}\s+From +{_WHO}(?: +[Tt]o +[^:]{{1,80}})? ?:{_TEXT}", notice=_ZOOM, is_sure=True),
-    Layout("Zoom chat", rf"{_AT}\t ?{_WHO}:\t{_TEXT}", notice=_ZOOM, is_sure=True),
+    Layout("Zoom chat", rf"{_AT}\s+(?!from){_ADDRESS}{_TEXT}", notice=_ZOOM, is_sure=True),
+    Layout("Zoom chat or the like", rf"(?P<time>\d\d:\d\d:\d\d)\s+{_ANY_ADDRESS}"),
+    Layout("Webex chat", rf"(?:[^:]{{1,30}}\s)?(?P<time>{TIME})\s+(?=from){_ADDRESS}{_TEXT}"),
+    Layout("Webex chat", rf"{_ADDRESS}\s+(?P<time>{TIME})"),
+    Layout("GoTo chat", rf"{_WHO} ?(?:\(to (?P<to>[^:]{{1,80}})\)|(?P<private>{MARK})): (?P<time>{TIME}): {_TEXT}"),
+    Layout("Zoom chat", rf"{_AT}\t ?{_WHO}{_MARKED}:\t{_TEXT}", notice=_ZOOM, is_sure=True),
     Layout("Zoom captions", rf"\[(?P<speaker>[^\]:]{{1,60}})\] (?P<time>{TIME})", is_sure=True),
-    Layout("WhatsApp", rf"(?P<time>{_LOCAL}) [-–] {_FROM}", rf"{_LOCAL} [-–] (?P<rest>.*)", _WHATSAPP, True),
-    Layout("WhatsApp", rf"(?P<time>{_LOCAL}): {_FROM}", rf"{_LOCAL}: (?P<rest>.*)", _IPHONE),
+    Layout("WhatsApp", rf"(?P<time>{_LOCAL}) [-–] {_FROM}", rf"{_LOCAL} [-–] (?P<rest>.*)", _WHATSAPP, True, 1),
+    Layout("WhatsApp", rf"(?P<time>{_LOCAL}): {_FROM}", rf"{_LOCAL}: (?P<rest>.*)", _IPHONE, tildes=1),
     Layout("WhatsApp or the like", rf"\[(?P<time>{_LOCAL}|{_DAY}{TIME})\] {_FROM}", rf"\[{_LOCAL}\] (?P<rest>.*)",
-           _IPHONE, True),
+           _IPHONE, True, 1),
     Layout("IRC", rf"(?:\[?{_AT}\]?\s+)?{_NICK}\s{_TEXT}", rf"(?:\[?{_WHEN}\]?\s+)?(?:===|\*\*\*|-!-|-->|<--|---) .*"),
     Layout("LINE or the like", rf"{_AT}\t{_WHO}:?\t{_TEXT}", rf"(?:\w+, )?{DATE} ?\(?\w*\)?|{_WHEN}\t.*|Saved on: .*",
            r"\[(?:Sticker|Photo|Video|File|Voice message|Album)\]|☎.*"),
     Layout("Discord or the like", rf"\[{_AT}\] {_NAME}(?: \(pinned\))?",
-           r"(?P<rest>\{(?:Reactions|Attachments|Embed|Stickers)\}|={20,})", r"Pinned a message\.|Joined the server\."),
+           r"(?P<rest>\{(?:Reactions|Attachments|Embed|Stickers)\}|={20,})", r"Pinned a message\.|Joined the server\.",
+           tildes=2),
     Layout("Telegram", rf"{_WHO}, \[{_AT}\]:?", is_sure=True),
     Layout("Teams, Otter or the like", rf"{_NAME}(?: {{2,9}}|\t| — | ?[\[(]| (?=.*M$))\[?{_AT}[\])]?:?", _RECORDER),
     Layout("Word's transcript", r"(?P<time>\d\d:\d\d:\d\d) (?P<speaker>Speaker \d+|[A-Z]\w+(?: [A-Z]\w+)?)"),
@@ -74,12 +93,12 @@ _LOOKED_AT, _TITLE_LINES, _LONGEST_NOTICE = 200, 10, 300
 _compiled = cache(re.compile)
 
 
-def log_turns(text: str) -> tuple[str, tuple[Turn, ...]] | None:
+def log_turns(text: str, left_out: LeftOut) -> tuple[str, tuple[Turn, ...]] | None:
     """The layout's name, and the turns without the app's notices. None for a text that is no log."""
     lines = _TIME_BELOW.sub("  ", text).split("\n")
     top = [own for line in lines[:_LOOKED_AT] if (own := _plain(line[:500]))]
     count, layout = max(((_heads(layout, top), layout) for layout in LAYOUTS), key=lambda pair: pair[0])
-    return (layout.name, tuple(_turns(layout, lines))) if count else None
+    return (layout.name, tuple(_turns(layout, lines, left_out))) if count else None
 
 
 def _plain(line: str) -> str:
@@ -105,19 +124,26 @@ def _heads(layout: Layout, lines: Sequence[str]) -> int:
     return len(heads) * (has_texts and (are_names or layout.is_sure) and labelled <= len(heads))
 
 
-def _turns(layout: Layout, lines: Sequence[str]) -> Iterator[Turn]:
-    messages: list[tuple[str, str | None, list[str]]] = []
+def _turns(layout: Layout, lines: Sequence[str], left_out: LeftOut) -> Iterator[Turn]:
+    messages: list[tuple[dict[str, str], str | None, list[str]]] = []
     said, time = list[str](), None
     for line in map(_plain, lines):
         if head := _compiled(layout.head).fullmatch(line):
-            parts = head.groupdict()
-            messages.append((head["speaker"], parts.get("time") or time, said := [parts.get("text") or ""]))
+            parts = head.groupdict() | ({"private": line} if is_marked(line) else {})
+            messages.append((parts, parts.get("time") or time, said := [parts.get("text") or ""]))
+        elif is_marked(line) and _compiled(TIME).search(line):
+            messages.append(({"private": line}, None, said := []))
         elif skipped := _compiled(layout.skip).fullmatch(line):
             said, time = [] if skipped.groupdict().get("rest") else said, skipped.groupdict().get("when")
         else:
             said.append(line)
-    for speaker, time, said in messages:
+    everyone = audiences([(parts["speaker"], parts.get("to")) for parts, *_ in messages if not parts.get("private")])
+    for parts, time, said in messages:
+        if parts.get("private") or parts.get("to") not in everyone:
+            left_out.add(PRIVATE)
+            continue
         first, *rest = [line.strip() for line in said if line.strip()] or [""]
         is_notice = len(first) < _LONGEST_NOTICE and _compiled(layout.notice).fullmatch(first)
-        if text := _EDITED.sub("", "\n".join(rest if is_notice else [first, *rest])).strip():
-            yield Turn.of_lines(fold_spaces(speaker.removeprefix("~")), text.splitlines(), time)
+        text = _EDITED.sub("", "\n".join(rest if is_notice else [first, *rest]))
+        if text := left_out.unstruck(text, layout.tildes).strip():
+            yield Turn.of_lines(fold_spaces(parts["speaker"].removeprefix("~")), text.splitlines(), time)

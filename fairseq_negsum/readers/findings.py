@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 
 from fairseq_negsum.text.records import Kind, Record, is_doubtful
@@ -9,6 +10,10 @@ from fairseq_negsum.text.records import Kind, Record, is_doubtful
 logger = logging.getLogger(__name__)
 ONCE = {"once": True}
 """On a log record: a command that reads a file several times shows it the first time."""
+
+
+def counted(counts: Iterable[tuple[str, int]], stopped: object) -> str:
+    return ", ".join(f"{count:,} {what}{'s' * (count != 1)}" for what, count in counts) + " so far" * bool(stopped)
 
 
 class Findings(AbstractContextManager["Findings"]):
@@ -30,6 +35,6 @@ class Findings(AbstractContextManager["Findings"]):
 
     def __exit__(self, stopped: object, *_: object) -> None:
         counts = [*self._kinds.items(), *[("speaker", len(self._speakers))] * ("conversation" in self._kinds)]
-        if found := [f"{count:,} {what}{'s' * (count != 1)}" for what, count in counts]:
+        if counts:
             formats = " and ".join(list(self._formats)[:4])
-            logger.info("%s: %s, %s%s", self._name, formats, ", ".join(found), " so far" * bool(stopped), extra=ONCE)
+            logger.info("%s: %s, %s", self._name, formats, counted(counts, stopped), extra=ONCE)

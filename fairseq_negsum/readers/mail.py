@@ -4,12 +4,13 @@ import email
 import email.policy
 import encodings
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from email.message import EmailMessage
 from itertools import dropwhile
 from typing import Any
 
-from fairseq_negsum.readers.markup import html_lines
+from fairseq_negsum.readers.left_out import DELETED, LeftOut
+from fairseq_negsum.readers.markup import html_lines, shown_html
 from fairseq_negsum.readers.row import Row
 from fairseq_negsum.readers.sources import reading
 from fairseq_negsum.text.words import WORD
@@ -29,12 +30,13 @@ _FAREWELL = re.compile(r"(?i:(?:best |kind |warm )?(?:regards|wishes)|best|cheer
 _QUOTED = re.compile(r"(?m)^>.*\n?")
 
 
-def mail_rows(content: bytes, name: str, stem: str) -> Iterator[Row]:
+def mail_rows(content: bytes, name: str, stem: str, left_out: LeftOut) -> Iterator[Row]:
     """A mailbox has a row for each thread."""
     threads, thread_of = dict[str, list[Any]](), dict[str, str]()
     with reading(name, "e-mail"):
         parts = filter(bytes.strip, _SEPARATOR.split(re.sub(b"\r\n?", b"\n", content)))
         mails = [email.message_from_bytes(part, policy=email.policy.default) for part in parts]
+        mails = [mail for mail in mails if len(mails) == 1 or _was_sent_and_kept(mail, left_out)]
         dates = {id(mail): getattr(mail["date"], "datetime", None) for mail in mails}
         for mail in sorted(mails, key=lambda own: date.timestamp() if (date := dates[id(own)]) else 0):
             topic, is_reply = re.subn(r"(?i)^(?:\s*(?:re|aw|fwd?):)+\s*", "", str(mail["subject"] or ""))
@@ -44,13 +46,23 @@ def mail_rows(content: bytes, name: str, stem: str) -> Iterator[Row]:
             thread_of[own] = thread_of[topic] = root
             threads.setdefault(root, []).append(mail)
         for n, thread in enumerate(threads.values(), 1):
-            yield _row(thread, f"{name}, thread {n}", stem if len(threads) == 1 else f"{stem}-{n}")
+            yield _row(thread, f"{name}, thread {n}", stem if len(threads) == 1 else f"{stem}-{n}", left_out)
 
 
-def _row(mails: list[EmailMessage], place: str, id_: str) -> Row:
+def _was_sent_and_kept(mail: EmailMessage, left_out: LeftOut) -> bool:
+    """By the flags of Gmail, Thunderbird, Outlook and plain mailboxes."""
+    labels, status = set(re.split(r",\s*", str(mail["x-gmail-labels"]))), str(mail["x-status"] or "")
+    is_draft = labels & {"Draft", "Drafts"} or "T" in status or mail["x-unsent"] == "1"
+    is_deleted = "Trash" in labels or "D" in status or re.fullmatch("...[89a-f]", str(mail["x-mozilla-status"] or ""))
+    left_out.add("draft" if is_draft else DELETED, bool(is_draft or is_deleted))
+    return not (is_draft or is_deleted)
+
+
+def _row(mails: list[EmailMessage], place: str, id_: str, left_out: LeftOut) -> Row:
     messages: dict[tuple[str, ...], dict[str, str | None]] = {}
     for mail in mails:
-        *quoted, own = _messages(_body(mail), str(mail["from"] or ""), mail["date"] and str(mail["date"]))
+        body = _body(mail, place, left_out)
+        *quoted, own = _messages(body, str(mail["from"] or ""), mail["date"] and str(mail["date"]))
         for message in (*quoted, own):
             words = tuple(WORD.findall(str(message["text"]).lower()))
             # A message of its own counts though it repeats another, and a quotation of one does not.
@@ -59,19 +71,35 @@ def _row(mails: list[EmailMessage], place: str, id_: str) -> Row:
     return Row(place, {"id": id_, "messages": [own for own in messages.values() if own["text"]]}, format="e-mail")
 
 
-def _body(mail: EmailMessage) -> str:
-    """A picture may part it. Where there is none, the subject is the message."""
-    texts, kind = [], (mail.get_body(("plain", "html")) or mail).get_content_type()
-    for part in (own for own in mail.walk() if own.get_content_type() == kind and not own.is_attachment()):
-        content: Any = part.get_payload(decode=True) if kind.startswith("text/") else b""
+def _own_parts(part: Any, left_out: LeftOut) -> Iterator[EmailMessage]:
+    for own in part.iter_parts() if part.get_content_maintype() == "multipart" else ():
+        if own.is_attachment() or own.get_content_maintype() == "message":
+            left_out.add("attachment")
+        else:
+            yield from _own_parts(own, left_out)
+    yield part
+
+
+def _text(parts: Sequence[EmailMessage], kind: str) -> str:
+    """A picture may part it."""
+    texts = []
+    for part in (own for own in parts if own.get_content_type() == kind):
+        content: Any = part.get_payload(decode=True)
         try:
             texts.append(content.decode())
         except UnicodeError:  # Only now does its charset count, since a pasted mail is no longer in that.
             known = encodings.search_function(part.get_content_charset("").replace("windows-", "cp"))
             texts.append(content.decode(known.name if known else "cp1252", "replace"))
-    text = "\n".join(texts).replace("\r\n", "\n").replace("\xa0", " ")
-    if kind == "text/html":
-        above, opening, below = text.partition("<blockquote")
+    return "\n".join(texts).replace("\r\n", "\n").replace("\xa0", " ")
+
+
+def _body(mail: EmailMessage, place: str, left_out: LeftOut) -> str:
+    """Where there is none, the subject is the message."""
+    parts, before = list(_own_parts(mail, left_out)), left_out.counts.total()
+    text, html = _text(parts, "text/plain"), shown_html(_text(parts, "text/html"), place, left_out)
+    # People saw the HTML, and its plain copy has the struck and hidden words like any others.
+    if left_out.counts.total() > before or not any(own.get_content_type() == "text/plain" for own in parts):
+        above, opening, below = html.replace("\xa0", " ").partition("<blockquote")
         quoted, _, below = (opening + below).rpartition("</blockquote>")
         text = html_lines(above) + html_lines(quoted).replace("\n", "\n> ") + "\n" + html_lines(below)
     above, _, forwarded = text.partition("Begin forwarded message:")

@@ -1,18 +1,19 @@
-"""The prose of an HTML, Markdown or Word file, as paragraphs with a blank line between them."""
+"""The prose of an HTML or Markdown file, as paragraphs with a blank line between them."""
 
 import codecs
 import re
 import warnings
-from collections.abc import Iterator
 from contextlib import suppress
 from html import unescape
 from typing import Any
 
-from fairseq_negsum.readers.sources import Source, check_zip, reading
+from fairseq_negsum.readers.left_out import COMMENT, LeftOut
+from fairseq_negsum.readers.sources import reading
+from fairseq_negsum.readers.styles import MAY_MATTER, keep_shown
 from fairseq_negsum.text.turns import fold_spaces
 
 _NOT_PROSE = (
-    "//nav | //aside | //footer | //body//*[@hidden] | //figcaption | //sup[@class='reference'] | //sup[a]"
+    "//nav | //aside | //footer | //figcaption | //sup[@class='reference'] | //sup[a]"
     " | //ol[@class='references'] | //span[@class='mw-editsection']"
 )
 _INLINE = ("b", "i", "em", "strong", "u", "mark")
@@ -22,7 +23,10 @@ _TAG = re.compile(
 )
 _CHARSET = re.compile(rb"<meta[^<>]{0,200}charset=[\"']?([\w-]+)", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"\A---\n(?:#[^\n]*\n)*[\w-]+:.*?\n---\n", re.DOTALL)
-_USUAL_TAG = re.compile(r"<(?:p|div|img|br|a|span|table|details|h[1-6])[\s/>]")
+_USUAL_TAG = re.compile(
+    r"<(?:p|div|img|br|a|span|table|details|h[1-6]|del|strike|sup|template)[\s/>]|<s>[^\s<][^<]*</s>"
+)
+_COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->|(?<!\S)%%(?=\s?\w)[^%]*%%(?!\S)")  # Or Obsidian's.
 
 
 def declared_encoding(start: bytes) -> str | None:
@@ -34,20 +38,18 @@ def declared_encoding(start: bytes) -> str | None:
     return None
 
 
-def page_text(html: str, name: str) -> str:
+def page_text(html: str, name: str, left_out: LeftOut) -> str:
     """Its main text, by trafilatura. Telegram's export gives `Name: text` lines."""
     with warnings.catch_warnings(action="ignore"):  # Of its downloader, which is not used.
         import lxml.etree
-        import lxml.html
         import trafilatura
 
     if not html_lines(html).strip():
         return ""
     with reading(name, "HTML"):
-        parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-        page = lxml.html.document_fromstring(html.encode(), parser)
-        if fatal := parser.error_log.filter_from_fatals():  # It gave up, and the rest would be lost.
-            raise ValueError(f"line {fatal[0].line}: {fatal[0].message}")
+        page = _parsed(html)
+        if keep_shown(page, left_out):  # trafilatura would fall back on the copy of the text that a script holds.
+            lxml.etree.strip_elements(page, "script", with_tail=False)
         speaker, lines = "", []
         for own in page.xpath(
             "//div[@class='history']/div/div[@class='body']/div[@class='text' or @class='from_name']"
@@ -64,6 +66,28 @@ def page_text(html: str, name: str) -> str:
         return _paragraphs(trafilatura.extract(page, include_comments=False) or "")
 
 
+def shown_html(html: str, name: str, left_out: LeftOut) -> str:
+    """A piece of HTML without what is hidden or struck."""
+    from lxml.html import tostring
+
+    if not (MAY_MATTER.search(html) and html_lines(html).strip()):
+        return html
+    with reading(name, "HTML"):
+        keep_shown(page := _parsed(html), left_out)
+        return str(tostring(page, encoding="unicode"))
+
+
+def _parsed(html: str) -> Any:
+    import lxml.html
+
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # It would put what follows these beside the body, or drop it.
+    page = lxml.html.document_fromstring(re.sub(r"(?i)</(?:body|html)\s*>", "", html).encode(), parser)
+    if fatal := parser.error_log.filter_from_fatals():  # It gave up, and the rest would be lost.
+        raise ValueError(f"line {fatal[0].line}: {fatal[0].message}")
+    return page
+
+
 def html_lines(html: str) -> str:
     """All the text of a piece of HTML, such as a message."""
     return unescape(
@@ -75,7 +99,13 @@ def _paragraphs(text: str) -> str:
     return "\n\n".join(filter(None, map(fold_spaces, text.split("\n"))))
 
 
-def markdown_text(markdown: str) -> str:
+def uncommented(markdown: str, left_out: LeftOut) -> str:
+    markdown, count = _COMMENT.subn("", markdown)
+    left_out.add(COMMENT, count)
+    return markdown
+
+
+def markdown_text(markdown: str, name: str, left_out: LeftOut) -> str:
     """Without front matter and fenced code."""
     from markdown_it import MarkdownIt
 
@@ -86,29 +116,10 @@ def markdown_text(markdown: str) -> str:
     parser.add_render_rule("fence", lambda *_: "")
     is_one_a_line = _is_one_a_line(markdown)
     parser.add_render_rule("softbreak", lambda *_: "<br>" if is_one_a_line else " ")
-    return _paragraphs(
-        html_lines(parser.render(re.sub(r"(?s)<!--(?:(?!<!--).)*?-->", "", _FRONT_MATTER.sub("", markdown))))
-    )
+    return _paragraphs(html_lines(shown_html(parser.render(_FRONT_MATTER.sub("", markdown)), name, left_out)))
 
 
 def _is_one_a_line(markdown: str) -> bool:
     """A chat's lines are turns, where an article's would be wrapped."""
     lines = [line for line in markdown.split("\n") if line.strip()]
     return 2 * sum(re.match(r"[^:]{1,40}:[*_]* ", line) is not None for line in lines) > len(lines)
-
-
-def docx_text(source: Source) -> str:
-    import docx
-
-    file = source.seekable()
-    with reading(source.name, "a Word file"):
-        check_zip(file, source.name)
-        body = docx.Document(file if source.path is None else str(file)).element.body  # type: ignore[arg-type]
-        return "\n\n".join(filter(None, map(str.strip, _docx_paragraphs(body))))
-
-
-def _docx_paragraphs(body: Any) -> Iterator[str]:
-    """Those in tables too, and with tracked changes accepted."""
-    for paragraph in body.xpath(".//w:p[not(ancestor::w:p)]"):
-        runs = paragraph.xpath(".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:txbxContent)]")
-        yield "".join(run.text for run in runs)

@@ -20,7 +20,7 @@ CONVERSATION = "conversation of"
 _NOT_CONVERSATIONS = re.compile(
     "speaker|sender|user|author|agent|customer|message|utterance|turn|parent|.*reply|comment"
 )
-_CONVERSATIONS = (*CONVERSATION_FIELDS, *DIALOGUE_FIELDS[:4], "ticket", "case", "thread", "call")
+CONVERSATION_COLUMNS = (*CONVERSATION_FIELDS, *DIALOGUE_FIELDS[:4], "ticket", "case", "thread", "call")
 _SEGMENT = {"start", "end", "duration", "dur", "text", "id", "speaker", "seek", "tokens", "words", "confidence"}
 
 
@@ -85,7 +85,8 @@ def _conversations(found: Sequence[Row], fields: Fields, texts: Sequence[str]) -
             file = first.place.rpartition(", ")[0]
             logger.warning("%s: its rows are read as the messages of one conversation (see --id-field)", file)
     # A sheet may name a conversation in its first row only.
-    owners = list(accumulate(ids or [None] * len(rows), lambda above, own: own or above))
+    named: list[Id] = ids or [None] * len(rows)
+    owners = list(accumulate(named, lambda above, own: own or above))
     conversations, problems = _with_broken(found, owners, column)
     for id_, own in conversations.items():
         if id_ not in problems and len(_distinct(own, summaries)) > 1:
@@ -104,7 +105,7 @@ def _checked(row: Row, fields: Fields, texts: Sequence[str]) -> Row:
     """It is broken if it has no text, or an id that cannot be read."""
     ids: dict[str, list[str]] = {}
     try:
-        names = [name for name in field_names(fields.id, (*_CONVERSATIONS, "id")) if name in row.fields]
+        names = [name for name in field_names(fields.id, (*CONVERSATION_COLUMNS, "id")) if name in row.fields]
         ids = {name: [row.id([name]) or ""] for name in names if name not in texts}
         row.require(texts, "--text-field")
     except NegsumError as error:
@@ -141,7 +142,7 @@ def _with_broken(rows: Sequence[Row], owners: Sequence[Id], column: str) -> tupl
 
 def _conversation_ids(rows: Sequence[Row], first: Row, fields: Fields, said: str | None) -> tuple[str, list[Id] | None]:
     """A column that is named for conversations, or else any column of ids that repeats, with its ids."""
-    named = [name for name in field_names(fields.id, _CONVERSATIONS) if name != said]
+    named = [name for name in field_names(fields.id, CONVERSATION_COLUMNS) if name != said]
     others = [name for name in first.fields if name.endswith("_id") and not _NOT_CONVERSATIONS.match(name)]
     for name in named if fields.id else (*named, "id", *others):
         ids = [row.id([name]) for row in rows] if name in first.fields else []

@@ -24,7 +24,9 @@ from fairseq_negsum.readers.fields import (
     Fields,
 )
 from fairseq_negsum.readers.findings import Findings
+from fairseq_negsum.readers.left_out import LeftOut
 from fairseq_negsum.readers.messages import CONVERSATION, group_messages
+from fairseq_negsum.readers.private import is_shown, public_lines, public_text, said_to_the_user
 from fairseq_negsum.readers.references import summary_texts
 from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names, unserialized
 from fairseq_negsum.readers.rows import read_rows
@@ -54,28 +56,34 @@ def try_records(
 ) -> Iterator[Record | Failure]:
     """`prefer` says which field counts where a row has both kinds, and `split` which member of an archive."""
     texts = fields.texts(prefer)
-    with Findings(display_name(path), fields.kind) as findings:
-        for position, rows in enumerate(record_rows(path, fields, texts, split)):
+    with Findings(name := display_name(path), fields.kind) as findings, LeftOut(name) as left_out:
+        for position, rows in enumerate(record_rows(path, fields, texts, split, left_out)):
             origins = tuple(row.origin for row in rows if row.origin)
             try:
-                yield findings.counted(replace(build_record(rows, position, fields, texts), origins=origins))
+                record = build_record(rows, position, fields, texts, left_out)
+                yield findings.counted(replace(record, origins=origins))
             except NegsumError as error:
                 ids = map(rows[0].fields.get, (CONVERSATION, *field_names(fields.id, ID_FIELDS)))
                 yield Failure(str(next(filter(None, ids), position)).encode(errors="replace").decode(), error, origins)
 
 
-def record_rows(path: str, fields: Fields, texts: Sequence[str], split: str | None = None) -> Iterator[list[Row]]:
-    return group_messages(exported(read_rows(path, fields.expected, split, fields.encoding), fields), fields, texts)
+def record_rows(
+    path: str, fields: Fields, texts: Sequence[str], split: str | None = None, left_out: LeftOut | None = None
+) -> Iterator[list[Row]]:
+    rows = read_rows(path, fields.expected, split, fields.encoding, left_out := left_out or LeftOut())
+    return group_messages(exported(rows, fields, left_out), fields, texts)
 
 
 def text_record(text: str, position: int, fields: Fields = USUAL_FIELDS) -> Record:
     """A text from Python, read as if it were a file's."""
-    return build_record([Row(f"text {position}", {"text": text}, is_bare=True)], position, fields, ["text"])
+    with LeftOut(place := f"text {position}") as left_out:
+        return build_record([Row(place, {"text": text}, is_bare=True)], position, fields, ["text"], left_out)
 
 
 def messages_record(messages: Sequence[Mapping[str, object]], position: int) -> Record:
     listed = [dict(message) if isinstance(message, Mapping) else message for message in messages]
-    return build_record([Row(f"text {position}", {"messages": listed})], position, USUAL_FIELDS, ["messages"])
+    with LeftOut(place := f"text {position}") as left_out:
+        return build_record([Row(place, {"messages": listed})], position, USUAL_FIELDS, ["messages"], left_out)
 
 
 def require_summaries(path: str, fields: Fields, split: str | None) -> None:
@@ -89,8 +97,10 @@ def require_summaries(path: str, fields: Fields, split: str | None) -> None:
     row.require(fields.summaries, "--summary-field")
 
 
-def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequence[str]) -> Record:
-    row = rows[0]
+def build_record(
+    rows: Sequence[Row], position: int, fields: Fields, texts: Sequence[str], left_out: LeftOut | None = None
+) -> Record:
+    row, left_out = rows[0], left_out or LeftOut()
     name = "text" if row.is_bare else _text_field(row, texts)
     summaries: list[str] = []
     for other in rows:
@@ -109,20 +119,22 @@ def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequ
         row = replace(row, fields={**row.fields, name: (value := unserialized(value))})
     limits.check_text(sum(_characters(own.fields.get(name)) for own in rows), row.place)
     if CONVERSATION in row.fields:
-        turns = _said(_turn(message, fields, texts) for message in rows)
+        turns = _said((_turn(own, fields, texts, left_out) for own in rows if is_shown(own.fields, left_out)), left_out)
     elif isinstance(value, list) and not all(isinstance(item, str) for item in value):
-        turns = _said(_listed_turn(row, name, number, item, fields) for number, item in enumerate(value, 1))
-        if any(turn.speaker in ("assistant", "gpt") for turn in turns):  # Its instructions were not said to anyone.
-            turns = tuple(turn for turn in turns if turn.speaker not in ("system", "developer") and turn.text)
+        shown = (pair for pair in enumerate(value, 1) if is_shown(pair[1], left_out))
+        turns = _said((_listed_turn(row, name, number, item, fields, left_out) for number, item in shown), left_out)
     elif isinstance(value, list) and (kind or guess_kind("\n".join(row.texts(name)))) == "dialogue":
-        turns = _said(map(parse_turn, row.texts(name)))
+        turns = _said(map(parse_turn, public_lines(row.texts(name), left_out)), left_out)
     else:
         text = written = "\n".join(row.texts(name))
         lines = "\n".join(text_lines(text.replace(fields.turn_separator, "\n") if fields.turn_separator else text))
-        if fields.kind != "article" and (captions := caption_turns(lines, row.place)) is not None:
+        if fields.kind != "article" and (captions := caption_turns(lines, row.place, left_out)) is not None:
             format_, turns = "captions", captions
-        elif fields.kind != "article" and name not in ARTICLE_FIELDS and (log := log_turns(lines)):
+        elif fields.kind != "article" and name not in ARTICLE_FIELDS and (log := log_turns(lines, left_out)):
             format_, turns = log
+        elif "article" not in (fields.kind, kind) and (public := public_text(lines, left_out)) != lines:
+            text, row = public, replace(row, is_converted=True)
+            turns = chat_turns(text) if fields.turn_separator else None
         elif fields.turn_separator:
             turns = chat_turns(lines)
         elif row.is_bare and (text := without_page_marks(text)) != written:
@@ -167,14 +179,14 @@ def _warn_of_no_speaker(names: tuple[str, ...]) -> None:
     logger.warning("turns with the fields %s have no speaker. Name one with --speaker-field", ", ".join(names))
 
 
-def _said(turns: Iterator[Turn]) -> tuple[Turn, ...]:
+def _said(turns: Iterator[Turn], left_out: LeftOut) -> tuple[Turn, ...]:
     """Oldest first, where an export has the newest first."""
-    said = tuple(turn for turn in turns if turn.speaker or turn.text)
+    said = tuple(said_to_the_user([turn for turn in turns if turn.speaker or turn.text], left_out))
     times = [turn.time for turn in said if turn.time and _SORTABLE.match(turn.time)]
     return said[::-1] if len(times) == len(said) and sorted(times, reverse=True) == times != sorted(times) else said
 
 
-def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields) -> Turn:
+def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields, left_out: LeftOut) -> Turn:
     if isinstance(item, str):
         return parse_turn(row.checked(item))
     message = Row.of(f"{row.place}, turn {number}", item.items() if isinstance(item, dict) else ())
@@ -187,16 +199,17 @@ def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields)
     if len(message.fields) > 1 and not message.find(field_names(fields.speaker, (*SPEAKER_FIELDS, *AUTHOR_FIELDS))):
         _warn_of_no_speaker(tuple(message.fields))
     if isinstance(parts := message.fields.get("content"), list):  # Texts among pictures and the like.
-        texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
+        texts = (part.get("text") if isinstance(part, dict) else part for part in parts if is_shown(part, left_out))
         message = replace(
             message, fields={**message.fields, "content": " ".join(t for t in texts if isinstance(t, str))}
         )
-    return _turn(message, fields, (*SAID_FIELDS, "value"))
+    return _turn(message, fields, (*SAID_FIELDS, "value"), left_out)
 
 
-def _turn(message: Row, fields: Fields, texts: Sequence[str]) -> Turn:
+def _turn(message: Row, fields: Fields, texts: Sequence[str], left_out: LeftOut) -> Turn:
     speaker = message.id(field_names(fields.speaker, (*SPEAKER_FIELDS, *AUTHOR_FIELDS)))
     text = message.text(message.require(texts, "--text-field"))
+    text = left_out.unstruck(text, 2) if "reactions" in message.fields else text  # Discord's table.
     time = _time(message.fields.get(message.find(TIME_FIELDS) or ""))
     return Turn.of_lines(fold_spaces(speaker or ""), text.splitlines(), time)
 

@@ -7,9 +7,10 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.readers import limits, mail, markup, slack, tables
+from fairseq_negsum.readers import limits, mail, markup, sheets, slack, tables, word
 from fairseq_negsum.readers.chat_logs import log_turns
 from fairseq_negsum.readers.json_rows import JSON_START, json_rows
+from fairseq_negsum.readers.left_out import LeftOut
 from fairseq_negsum.readers.row import Row
 from fairseq_negsum.readers.sources import Source, open_source
 from fairseq_negsum.readers.text import decode, lines_of, whole_record
@@ -24,26 +25,39 @@ _HTML_START = re.compile(r"\s*<(!doctype html|html[\s>])", re.IGNORECASE)
 
 
 def read_rows(
-    path: str, expected: Sequence[str], split: str | None = None, encoding: str | None = None
+    path: str,
+    expected: Sequence[str],
+    split: str | None = None,
+    encoding: str | None = None,
+    left_out: LeftOut | None = None,
 ) -> Iterator[Row]:
     """A folder gives the rows of its files, in the order of their names. A file that fails ends with a broken row.
 
     `expected` holds the field names by which a table's header is known.
     """
-    from_slack = slack.export_rows(Path(path))
-    if (first := next(from_slack, None)) is not None:
-        yield from chain([first], from_slack)
-        return
-    for file in _files(Path(path)) if path != "-" and Path(path).is_dir() else [path]:
+    left_out = left_out or LeftOut()
+    if (from_slack := slack.export_rows(Path(path), left_out)) is not None:
+        yield from from_slack
+    elif path != "-" and Path(path).is_dir():
+        for file in _entries(Path(path)):
+            try:
+                yield from read_rows(file, expected, split, encoding, left_out)
+            except NegsumError as error:
+                yield _failed(file, error)
+    else:
         try:
-            with open_source(file, split) as source:
-                format_, rows = _rows(source, file, expected, encoding)
-                yield from (replace(row, format=row.format or format_, file=file) for row in rows)
+            with open_source(path, split) as source:
+                format_, rows = _rows(source, path, expected, encoding, left_out)
+                yield from (replace(row, format=row.format or format_, file=path) for row in rows)
         except NegsumError as error:
-            yield Row(file, {"id": Path(file).stem}, problem=error, file=file, ends_file=True)
+            yield _failed(path, error)
 
 
-def _files(folder: Path) -> Iterator[str]:
+def _failed(file: str, error: NegsumError) -> Row:
+    return Row(file, {"id": Path(file).stem}, problem=error, file=file, ends_file=True)
+
+
+def _entries(folder: Path) -> Iterator[str]:
     try:
         names = sorted((entry.name for entry in folder.iterdir()), key=_natural)
     except OSError as error:
@@ -53,10 +67,8 @@ def _files(folder: Path) -> Iterator[str]:
         is_second_half = path.suffix == ".target" and path.with_suffix(".source").is_file()
         if name.startswith((".", "~$")) or name in ("Thumbs.db", "desktop.ini", "__MACOSX") or is_second_half:
             continue
-        if not path.is_dir():
+        if not (path.is_dir() and path.is_symlink()):
             yield str(path)
-        elif not path.is_symlink():
-            yield from _files(path)
 
 
 def _natural(name: str) -> str:
@@ -67,7 +79,9 @@ def _natural(name: str) -> str:
     )
 
 
-def _rows(source: Source, path: str, expected: Sequence[str], encoding: str | None) -> tuple[str, Iterable[Row]]:
+def _rows(
+    source: Source, path: str, expected: Sequence[str], encoding: str | None, left_out: LeftOut
+) -> tuple[str, Iterable[Row]]:
     """With the format's name."""
     name, suffix, top = source.name, source.suffix, next(source.chunks, b"")
     source = replace(source, chunks=chain([top], source.chunks))
@@ -77,13 +91,13 @@ def _rows(source: Source, path: str, expected: Sequence[str], encoding: str | No
             "or a corpus as JSON Lines, CSV, xlsx or Parquet"
         )
     if suffix == ".xlsx":
-        return "xlsx", tables.xlsx_rows(source, expected)
+        return "xlsx", sheets.xlsx_rows(source, expected, left_out)
     if suffix == ".parquet":
         return "Parquet", tables.parquet_rows(source)
     if suffix == ".docx":
-        return "Word", [_whole_file(source, markup.docx_text(source), is_converted=True)]
+        return "Word", [_whole_file(source, word.docx_text(source, left_out), is_converted=True)]
     if suffix in (".eml", ".mbox"):
-        return "e-mail", mail.mail_rows(b"".join(source.chunks), name, _stem(source))
+        return "e-mail", mail.mail_rows(b"".join(source.chunks), name, _stem(source), left_out)
 
     pieces, start = decode(source, encoding or markup.declared_encoding(top)), ""
     while len(start) < 4096 and "\n" not in start.lstrip().removeprefix("[").lstrip().removeprefix("{").lstrip():
@@ -102,17 +116,19 @@ def _rows(source: Source, path: str, expected: Sequence[str], encoding: str | No
         )
     text = whole_record(pieces, name)
     if suffix in (".html", ".htm", ".xhtml") or _HTML_START.match(text):
-        return "HTML", [_whole_file(source, markup.page_text(text, name), is_converted=True)]
+        return "HTML", [_whole_file(source, markup.page_text(text, name, left_out), is_converted=True)]
     if suffix in (".md", ".markdown"):
         limits.check_text(len(text), name)
-        is_log = log_turns(text) is not None  # Markdown would join its lines.
-        return "Markdown", [_whole_file(source, text if is_log else markup.markdown_text(text), is_converted=True)]
+        text = markup.uncommented(text, left_out)
+        is_log = log_turns(text, LeftOut()) is not None  # Markdown would join its lines.
+        text = left_out.unstruck(text, 2) if is_log else markup.markdown_text(text, name, left_out)
+        return "Markdown", [_whole_file(source, text, is_converted=True)]
     if suffix == ".story":
         article, *highlights = _HIGHLIGHT.split(text)
         summary = "\n".join(filter(None, (" ".join(highlight.split()) for highlight in highlights)))
         return "a story", [Row(name, {"id": _stem(source), "article": article.rstrip(), "highlights": summary})]
     if mail.START.match(text[:20_000].lstrip().encode()):
-        return "e-mail", mail.mail_rows(text.lstrip().encode(), name, _stem(source))
+        return "e-mail", mail.mail_rows(text.lstrip().encode(), name, _stem(source), left_out)
     return "text", [_whole_file(source, text)]
 
 

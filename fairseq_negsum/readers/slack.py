@@ -8,12 +8,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
+from fairseq_negsum.readers.left_out import DELETED, LeftOut
 from fairseq_negsum.readers.row import Row
 from fairseq_negsum.readers.sources import check_zip, reading
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
 _SAID = (None, "thread_broadcast", "bot_message", "me_message", "file_share")  # Other subtypes are notices.
+_PRIVATE = ("groups.json", "dms.json", "mpims.json")
 _LINK = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
 
 
@@ -21,38 +24,61 @@ def is_message(fields: Mapping[str, object]) -> bool:
     return fields.get("type") == "message" and re.fullmatch(r"\d{1,10}(?:\.\d+)?", str(fields.get("ts"))) is not None
 
 
-def export_rows(path: Path) -> Iterator[Row]:
-    """No row unless it is an export, zipped or unpacked."""
+def export_rows(path: Path, left_out: LeftOut) -> Iterator[Row] | None:
+    """Of its public channels, unless it has only private ones. None unless it is an export, zipped or unpacked."""
     is_zipped = path.suffix.lower() == ".zip" and path.is_file() and zipfile.is_zipfile(path)
     with reading(str(path), "a Slack export"):
         top: Any = zipfile.Path(path) if is_zipped else path
         roots = [top, *top.iterdir()] if is_zipped else [top]
-        root = next((own for own in roots if (own / "users.json").exists() and (own / "channels.json").exists()), None)
+        lists = ((own, own / name) for own in roots for name in ("users.json", "org_users.json"))
+        root, users = next((own for own in lists if own[1].exists() and _has_channels(own[0])), (None, None))
         if root is None:
-            return
+            return None
         if is_zipped:
             check_zip(path, str(path))
-        names = {user["id"]: _name(user) for user in json.loads((root / "users.json").read_bytes())}
-    days = (day for channel in root.iterdir() if channel.is_dir() for day in channel.iterdir())
-    for day in sorted((day for day in days if _DAY.fullmatch(day.name)), key=str):
+        days = [day for own in root.iterdir() if own.is_dir() for day in own.iterdir() if _DAY.fullmatch(day.name)]
+        if not days:
+            return None
+        names = {user["id"]: _name(user) for user in _listed(users)}
+        if any(_listed(root / name) for name in _PRIVATE):
+            public = {normalize("NFC", own["name"]) for own in _listed(root / "channels.json")}
+            private = {day.parent.name for day in days if public and normalize("NFC", day.parent.name) not in public}
+            left_out.add("private conversation", len(private))
+            days = [day for day in days if day.parent.name not in private]
+    return _day_rows(sorted(days, key=str), names, left_out)
+
+
+def _has_channels(root: Any) -> bool:
+    return any((root / name).exists() for name in ("channels.json", *_PRIVATE))
+
+
+def _listed(file: Any) -> Any:
+    return json.loads(file.read_bytes()) if file.exists() else []
+
+
+def _day_rows(days: Sequence[Any], names: Mapping[str, str], left_out: LeftOut) -> Iterator[Row]:
+    for day in days:
         with reading(str(day), "JSON"):
-            messages = json.loads(day.read_bytes())
-        if (row := day_row(str(day), messages, names, f"{day.parent.name}/")).problem or row.fields["messages"]:
+            messages = _listed(day)
+        if (row := day_row(str(day), messages, names, left_out, f"{day.parent.name}/")).problem or row.fields[
+            "messages"
+        ]:
             yield row
 
 
-def day_row(place: str, messages: Sequence[Any], users: Mapping[str, str], channel: str = "") -> Row:
+def day_row(place: str, messages: Sequence[Any], users: Mapping[str, str], left_out: LeftOut, channel: str = "") -> Row:
     try:
         names = {own.get("user"): _name(own["user_profile"]) for own in messages if own.get("user_profile")} | {**users}
         turns = [
             {
                 "speaker": names.get(own.get("user")) or own.get("username") or own.get("user"),
-                "text": html.unescape(_LINK.sub(lambda link: names.get(link[2]) or link[3] or link[2], own["text"])),
+                "text": html.unescape(_LINK.sub(lambda link: names.get(link[2]) or link[3] or link[2], text)),
                 "time": f"{datetime.fromtimestamp(float(own['ts']), UTC):%Y-%m-%d %H:%M:%S}",
             }
             for own in sorted(messages, key=lambda own: float(own["ts"]))
-            if own.get("subtype") in _SAID and own.get("text")
+            if own.get("subtype") in _SAID and (text := left_out.unstruck(own.get("text") or "").strip())
         ]
+        left_out.add(DELETED, sum(own.get("subtype") in ("tombstone", "message_deleted") for own in messages))
     except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
         return Row.broken(place, "one of its Slack messages lacks a right 'ts', 'text' or 'user_profile'")
     return Row(place, {"id": channel + Path(place).stem, "messages": turns}, format="Slack")

@@ -1,10 +1,8 @@
-"""CSV, TSV, xlsx and Parquet to rows. A table's header is the first line that holds an expected field name."""
+"""CSV, TSV and Parquet to rows. A table's header is the first line that holds an expected field name."""
 
 import csv
 import io
-import logging
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -15,13 +13,11 @@ from typing import Any
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.readers import limits
 from fairseq_negsum.readers.row import Row, Unreadable, field_name
-from fairseq_negsum.readers.sources import Source, check_zip, reading
+from fairseq_negsum.readers.sources import Source, reading
 from fairseq_negsum.text.records import Origin
 
-logger = logging.getLogger(__name__)
-
 _DELIMITERS = ",\t;|"
-_TOP = 21  # The header stands within this many lines.
+TOP = 21  # The header stands within this many lines.
 
 
 def is_header(line: str, expected: Sequence[str]) -> bool:
@@ -36,9 +32,9 @@ def is_header(line: str, expected: Sequence[str]) -> bool:
 
 
 def delimited_rows(lines: Iterator[str], name: str, expected: Sequence[str], usual_delimiter: str) -> Iterator[Row]:
-    top = list(islice(lines, _TOP))
+    top = list(islice(lines, TOP))
     headers = [
-        (_rank(cells, expected), -number, delimiter == usual_delimiter, delimiter)
+        (header_rank(cells, expected), -number, delimiter == usual_delimiter, delimiter)
         for number, line in enumerate(top)
         for delimiter in _DELIMITERS
         if any(cells := _cells(line, delimiter))
@@ -46,40 +42,9 @@ def delimited_rows(lines: Iterator[str], name: str, expected: Sequence[str], usu
     if not headers:
         return
     _, negated, _, delimiter = max(headers)
-    yield from _rows(_delimited(chain(top[-negated:], lines), name, -negated, delimiter), f"{name}, line", delimiter)
-
-
-def xlsx_rows(source: Source, expected: Sequence[str]) -> Iterator[Row]:
-    """From the sheet whose header has the most expected names."""
-    import openpyxl
-
-    file = source.seekable()
-    with reading(source.name, "an xlsx file"):
-        check_zip(file, source.name)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Of styles and extensions that it does not know.
-            book, formulas = (openpyxl.load_workbook(file, read_only=True, data_only=own) for own in (True, False))
-        try:
-            headers = []
-            for order, sheet in enumerate(book.worksheets):
-                sheet.reset_dimensions()  # Some programs write wrong ones, which would hide rows.
-                for number, row in enumerate(sheet.iter_rows(max_row=_TOP, values_only=True), 1):
-                    if any(cells := [field_name(cell_text(cell)) for cell in row]):
-                        headers.append((_rank(cells, expected), -order, -number))
-            if headers:
-                best, order, number = max(headers)
-                if len({other for rank, other, _ in headers if rank == best}) > 1:
-                    logger.warning("%s: only its sheet %s is read", source.name, book.worksheets[-order].title)
-                sheet = book.worksheets[-order]
-                (written := formulas.worksheets[-order]).reset_dimensions()
-                rows = enumerate(
-                    zip(*(own.iter_rows(min_row=-number) for own in (sheet, written)), strict=True), -number
-                )
-                texts = ((n, list(map(_sheet_cell, *pair))) for n, pair in rows)
-                yield from _rows(texts, f"{source.name}, sheet {sheet.title}, row", sheet.title, may_be_short=True)
-        finally:
-            book.close()
-            formulas.close()
+    yield from table_rows(
+        _delimited(chain(top[-negated:], lines), name, -negated, delimiter), f"{name}, line", delimiter
+    )
 
 
 def parquet_rows(source: Source) -> Iterator[Row]:
@@ -99,15 +64,9 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return [field_name(cell.strip().strip('"')) for cell in line[:10_000].split(delimiter)]
 
 
-def _rank(cells: Sequence[str], expected: Sequence[str]) -> tuple[int, bool]:
+def header_rank(cells: Sequence[str], expected: Sequence[str]) -> tuple[int, bool]:
     """A title may hold one such name too, but seldom two, and has few cells."""
     return len(set(cells) & {"id", *expected}), sum(map(bool, cells)) > 1
-
-
-def _sheet_cell(cell: Any, written: Any) -> str:
-    if cell.value is None and cell.data_type == "n" and written.data_type == "f":
-        return Unreadable(f"the formula in cell {written.coordinate} has no saved value. Open the sheet and save it")
-    return cell_text(cell.value, cell.number_format)
 
 
 def cell_text(value: object, number_format: str | None = None) -> str:
@@ -137,7 +96,7 @@ def _delimited(lines: Iterable[str], name: str, skipped: int, delimiter: str) ->
         ) from error
 
 
-def _rows(table: Iterator[tuple[int, list[str]]], place: str, sheet: str, may_be_short: bool = False) -> Iterator[Row]:
+def table_rows(table: Iterator[tuple[int, list[str]]], place: str, sheet: str) -> Iterator[Row]:
     top, names = next(table)
     header = list(map(field_name, names))
     seen, keys, repeated = Counter[str](), list[str](), dict[str, str]()
@@ -150,8 +109,6 @@ def _rows(table: Iterator[tuple[int, list[str]]], place: str, sheet: str, may_be
     for number, cells in table:
         if not any(cell.strip() for cell in cells) or [cell[:80] for cell in cells] == names:
             continue  # An empty row, or the header again, where two files were joined.
-        if may_be_short:
-            cells = [*cells, *[""] * columns][: len(header)]
         row = Row.of(f"{place} {number}", [*zip(keys, cells, strict=False), *repeated.items()])
         if len(cells) < columns or any(cell.strip() for cell in cells[len(header) :]):
             hint = f"A cell that holds {sheet!r} or a line break must stand in double quotes"

@@ -95,7 +95,7 @@ LOGS = {
     "korean": "2023. 5. 14. 오후 4:11 - Nora Lind: {}\n2023. 5. 14. 오후 4:12 - Omar Reyes: {}",
     "german": "14.05.23, 16:11 - Nora Lind: {}\n14.05.23, 16:11 - Al: <Medien ausgeschlossen>\n14.05.23, 16:12 - Omar Reyes: {}",
     "spanish": "14/5/23, 4:11 p. m. - Nora Lind: {}\n14/5/23, 4:12 p. m. - Omar Reyes: {}",
-    "zoom": "2024-05-14 10:01:15 From Nora Lind to Everyone:\n\t{}\n2024-05-14 10:02:15 From Omar Reyes to Al(Direct Message):\n\t{}",
+    "zoom": "2024-05-14 10:01:15 From Nora Lind to Everyone:\n\t{}\n2024-05-14 10:02:15 From Omar Reyes to Everyone:\n\t{}",
     "telegram": "Nora Lind, [14.05.2024 10:01]\n{}\n\nOmar Reyes, [14.05.2024 10:02]\n{}",
     "slack": "Nora Lind  [10:01 AM]\n{}\nOmar Reyes  [10:02 AM]\n{} (edited)",
     "discord": "Nora Lind — Today at 10:01 AM\n{}\nOmar Reyes — 14/05/2024 10:02\n{}",
