@@ -50,21 +50,20 @@ _RECORDER = r"Transcribed by \S+|(?:[A-Z(]\S* ){1,5}(?:(?:started|stopped) trans
 _MEET = r"(?P<when>\d\d:\d\d:\d\d)|(?:Transcription|Meeting) ended after \d.*|This editable transcript .*|.* Transcript"
 _NICK = r"(?:<[ @+%~&]?|(?<=[\]\d] )\* )(?!(?:p|li|div|br|td|h\d)>)(?P<speaker>[^\s<>/]{1,30})>?"
 _ROLE = r"(?P<speaker>(?i:(?:speaker|spk)[ _]?[\d?]+|doctor|patient(?:_guest)?|agent|customer|interviewe[re]))"
-_TO = r"(?: +(?:an?|à|pour|para|aan|naar|till?|do|кому|для|[Kk]ime|に|送信先|수신자) +| +(?:发送至|对|至) *)"
+_TO = r"(?: ++(?:an?|à|pour|para|aan|naar|till?|do|кому|для|[Kk]ime|に|送信先|수신자) ++| ++(?:发送至|对|至) *+)"
 _SENDER = (  # In "De Vries: hello", it is part of the name.
     r"(?:(?P<english>[Ff]rom)|(?:Von|De|Da|Van|Från|Fra|Od|От|Kimden|从|发件人|開始|送信元|시작|발신자)"
     rf"(?=[^:]{{1,200}}?(?:{_TO}| : )))"
 )
 _MARKED = rf"(?: ?(?P<private>{MARK}))?"
-_ADDRESS = (
-    rf"{_SENDER} +(?P<speaker>[^:\t]{{1,200}}?)(?:(?(english) +[Tt]o +|{_TO})(?P<to>[^:]{{1,200}}?))??{_MARKED} ?[:：]"
-)
+_RECIPIENT = rf"(?<! )(?(english) ++[Tt]o ++|{_TO})(?P<to>[^:]{{1,200}}?)"
+_ADDRESS = rf"{_SENDER} ++(?P<speaker>[^:\t]{{1,200}}?)(?:{_RECIPIENT})??{_MARKED} ?[:：]"
 _ANY_ADDRESS = r"(?P<speaker>(?:[^\s:]+ +){3,20}?[^\s:]+?)(?P<private>\([^()]+\))? ?:"  # In any other language.
 LAYOUTS = (
     Layout("Zoom chat", rf"{_AT}\s+(?!from){_ADDRESS}{_TEXT}", notice=_ZOOM, is_sure=True),
     Layout("Zoom chat or the like", rf"(?P<time>\d\d:\d\d:\d\d)\s+{_ANY_ADDRESS}"),
     Layout("Webex chat", rf"(?:[^:]{{1,30}}\s)?(?P<time>{TIME})\s+(?=from){_ADDRESS}{_TEXT}"),
-    Layout("Webex chat", rf"{_ADDRESS}\s+(?P<time>{TIME})"),
+    Layout("Webex chat", rf"{_ADDRESS}\s++(?P<time>{TIME})"),
     Layout("GoTo chat", rf"{_WHO} ?(?:\(to (?P<to>[^:]{{1,80}})\)|(?P<private>{MARK})): (?P<time>{TIME}): {_TEXT}"),
     Layout("Zoom chat", rf"{_AT}\t ?{_WHO}{_MARKED}:\t{_TEXT}", notice=_ZOOM, is_sure=True),
     Layout("Zoom captions", rf"\[(?P<speaker>[^\]:]{{1,60}})\] (?P<time>{TIME})", is_sure=True),

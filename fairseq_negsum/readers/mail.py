@@ -36,7 +36,10 @@ def mail_rows(content: bytes, name: str, stem: str, left_out: LeftOut) -> Iterat
     with reading(name, "e-mail"):
         parts = filter(bytes.strip, _SEPARATOR.split(re.sub(b"\r\n?", b"\n", content)))
         mails = [email.message_from_bytes(part, policy=email.policy.default) for part in parts]
-        mails = [mail for mail in mails if len(mails) == 1 or _was_sent_and_kept(mail, left_out)]
+        if kept := [mail for mail in mails if not _withdrawn(mail)]:  # Else the user has named the drafts or the bin.
+            for what in filter(None, map(_withdrawn, mails)):
+                left_out.add(what)
+            mails = kept
         dates = {id(mail): getattr(mail["date"], "datetime", None) for mail in mails}
         for mail in sorted(mails, key=lambda own: date.timestamp() if (date := dates[id(own)]) else 0):
             topic, is_reply = re.subn(r"(?i)^(?:\s*(?:re|aw|fwd?):)+\s*", "", str(mail["subject"] or ""))
@@ -49,13 +52,12 @@ def mail_rows(content: bytes, name: str, stem: str, left_out: LeftOut) -> Iterat
             yield _row(thread, f"{name}, thread {n}", stem if len(threads) == 1 else f"{stem}-{n}", left_out)
 
 
-def _was_sent_and_kept(mail: EmailMessage, left_out: LeftOut) -> bool:
-    """By the flags of Gmail, Thunderbird, Outlook and plain mailboxes."""
+def _withdrawn(mail: EmailMessage) -> str:
+    """Whether it is a draft or deleted, by the flags of Gmail, Thunderbird, Outlook and plain mailboxes."""
     labels, status = set(re.split(r",\s*", str(mail["x-gmail-labels"]))), str(mail["x-status"] or "")
     is_draft = labels & {"Draft", "Drafts"} or "T" in status or mail["x-unsent"] == "1"
     is_deleted = "Trash" in labels or "D" in status or re.fullmatch("...[89a-f]", str(mail["x-mozilla-status"] or ""))
-    left_out.add("draft" if is_draft else DELETED, bool(is_draft or is_deleted))
-    return not (is_draft or is_deleted)
+    return "draft" if is_draft else DELETED if is_deleted else ""
 
 
 def _row(mails: list[EmailMessage], place: str, id_: str, left_out: LeftOut) -> Row:

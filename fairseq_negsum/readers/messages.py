@@ -84,9 +84,9 @@ def _conversations(found: Sequence[Row], fields: Fields, texts: Sequence[str]) -
         if len(rows) > 1:
             file = first.place.rpartition(", ")[0]
             logger.warning("%s: its rows are read as the messages of one conversation (see --id-field)", file)
-    # A sheet may name a conversation in its first row only.
-    named: list[Id] = ids or [None] * len(rows)
-    owners = list(accumulate(named, lambda above, own: own or above))
+    owners: list[Id] = []
+    for id_ in ids or [None] * len(rows):  # A sheet may name a conversation in its first row only.
+        owners.append(id_ or (owners[-1] if owners else None))
     conversations, problems = _with_broken(found, owners, column)
     for id_, own in conversations.items():
         if id_ not in problems and len(_distinct(own, summaries)) > 1:

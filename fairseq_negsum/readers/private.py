@@ -25,16 +25,7 @@ _DELETION = {"deleted", "is_deleted", "isDeleted", "is_unsent", "deleted_at", "d
 _SET = re.compile(r"(?i)true|yes|1|[12]\d{3}-\d\d.*|\d{10}.*")
 _MODELS = {"assistant", "gpt", "model", "ai"}
 _INSTRUCTIONS = {"system", "developer"}
-_TOOLS = {
-    "tool",
-    "function",
-    "function_call",
-    "function_response",
-    "tool_call",
-    "tool_response",
-    "observation",
-    "ipython",
-}
+_TOOLS = {"tool", "tool_call", "tool_response", "function", "function_call", "observation", "ipython"}
 _UNSHOWN = re.compile(r"reasoning.*|(?:redacted_)?thinking|(?:tool|function)_(?:use|call|result|call_output)")
 _THOUGHT = re.compile(  # A template may have written the opening tag.
     r"(?ms)^<(think(?:ing)?|reasoning|scratchpad)>.*?(?:</\1>|\Z)|\A(?:(?!<think>).)*?</think>$"

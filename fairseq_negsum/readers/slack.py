@@ -60,9 +60,8 @@ def _day_rows(days: Sequence[Any], names: Mapping[str, str], left_out: LeftOut) 
     for day in days:
         with reading(str(day), "JSON"):
             messages = _listed(day)
-        if (row := day_row(str(day), messages, names, left_out, f"{day.parent.name}/")).problem or row.fields[
-            "messages"
-        ]:
+        row = day_row(str(day), messages, names, left_out, f"{day.parent.name}/")
+        if row.problem or row.fields["messages"]:
             yield row
 
 

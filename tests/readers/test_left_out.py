@@ -185,6 +185,7 @@ def test_mail(read):
     mails = mail("Yes."), mail("No.", X_Gmail_Labels="Opened,Drafts"), mail("No.", X_Mozilla_Status="0009")
     box = "".join(f"From bo Mon Mar 4 09:00:00 2024\n{own}\n" for own in mails)
     assert read("a.mbox", box) == ("Bo: Yes.", "1 draft, 1 deleted message")
+    assert read("a.eml", str(mails[1])) == ("Bo: No.", "")
 
 
 def test_slack(read, tmp_path):
