@@ -1,62 +1,79 @@
-"""The names, numbers and dates of a sentence that its source lacks. By spelling, so it needs no model."""
+"""The names, numbers, dates and references of a sentence that its source lacks. By spelling, so it needs no model."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 
-from anyascii import anyascii
+from rapidfuzz import fuzz, process
 
-from fairseq_negsum.cues import detail_kinds as kinds
+from fairseq_negsum.checking.figures import Figures, items
 from fairseq_negsum.cues.speakers import TITLES
 from fairseq_negsum.text.turns import Span
 from fairseq_negsum.text.words import FUNCTION_WORDS
 
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_COUNTS = {word: digits for digits, word in kinds.NUMBER_WORDS.items()}
-# A source may say a number so. In a summary these are seldom figures.
-_LOOSE = {word: str(number) for number, word in enumerate(_ORDINALS.split(), 1)} | {
-    "zero": "0", "one": "1", "once": "1", "twice": "2", "both": "2", "couple": "2", "pair": "2", "double": "2",
-    "dozen": "12", "noon": "12", "midnight": "12", "quarter": "15", "half": "30", "hundred": "100", "thousand": "1000",
-}  # fmt: skip
-_FACTORS = {"hundred": 100, "k": 10**3, "thousand": 10**3, "grand": 10**3, "million": 10**6, "billion": 10**9}
-_ITEM = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)|\d+|[^\W\d_]+")
-_FIGURE = re.compile(
-    rf"(?P<number>\d+(?:[:.,]\d+)*|\b(?:{'|'.join(_COUNTS)})\b(?:(?<=ty)[- ](?:one|{'|'.join(list(_COUNTS)[:8])})\b)?)"
-    rf"(?: ?(?P<factor>{'|'.join(_FACTORS)})\b)?",
-    re.IGNORECASE,
-)
-_DETAIL = re.compile(rf"{_FIGURE.pattern}|[^\W\d_]+", re.IGNORECASE)
-_CLOCK = re.compile(r"(?<!\d)(\d\d?)(?:[:.]?\d\d(?!\d)|(?:[:.]\d\d)? ?p\.?m\b)", re.IGNORECASE)
-_DATE = re.compile(r"(?<!\d)\d{1,4}[./-]\d\d?(?:[./-]\d{1,4})?")
+_NAME = re.compile(r"[^\W\d_]+")
+_TOKEN = re.compile(r"""[^\s"'`“”‘’()<>\[\],;]*[^\s"'`“”‘’()<>\[\],;.:!?]""")
+_REFERENCE = re.compile(r".*(?:[^\W\d_]-?\d.*\d|\d[^\W\d_]+\d|\d{3}-\d{3}|\\|\w_\w|\w@\w|://).*|~?/\w.*|--?[a-z][\w-]{2,}")
+_CODE = re.compile(r"`([^`]+)`")
+_MAY = re.compile(r"\d(?:st|nd|rd|th)?(?: of)? may\b|\bmay \d|\b(?:in|of|until|by|early|late|mid)[ -]may\b|(?-i:\w May\b)", re.I)
 _AFTER_A_NAME = re.compile(r"['’]s\b| (?:is|was|has|had|will|won't|can|should|and [A-Z]|\w+(?:s|ed)\b)")
 _NO_NAME = re.compile(
     r"(?:ing|ly|one|body|ed|ies|[eo]rs|als|nts)$|^(?:no|now|next|later|last|yes|nothing|people|today|tomorrow|tonight)$"
 )
-
-
-def items(text: str) -> list[str]:
-    """Its words in plain lower case, and its numbers as digits."""
-    found = (item.replace(",", "") for item in _ITEM.findall(anyascii(text).lower()))
-    return [item.lstrip("0") or "0" if item.isdecimal() else _COUNTS.get(item, item) for item in found]
+_ALIKE = 84  # Of 100, for a misspelling.
 
 
 class Details:
-    def __init__(self, source: str) -> None:
-        said = items(source)
-        self._known, self._words = {*said, *_other_spellings(source, said), "0"}, defaultdict[str, list[str]](list)
-        for word in self._known - FUNCTION_WORDS:
+    def __init__(self, source: str, capitals_are_names: bool = True) -> None:
+        """In German they are not."""
+        self._source, self._has_names, self._figures = source, capitals_are_names, Figures(source)
+        self._squeezed, self._words = _squeezed(source), defaultdict[str, list[str]](list)
+        for word in self._figures.known - FUNCTION_WORDS:
             self._words[word[:3]].append(word)
 
     def missing(self, sentence: str) -> list[Span]:
-        return [match.span() for match in _DETAIL.finditer(sentence) if _is_detail(match) and not self._has(match)]
+        references = [own.span() for own in _TOKEN.finditer(sentence) if self._is_a_wrong_reference(own[0])]
+        references += [own.span(1) for own in _CODE.finditer(sentence) if _squeezed(own[1]) not in self._squeezed]
+        names = (own for own in _NAME.finditer(sentence) if self._has_names and _is_a_name(own) and not self._has(own))
+        found: list[Span] = []
+        for start, end in sorted(
+            [*references, *(own.span() for own in (*names, *self._figures.missing(sentence)))], key=_outer_first
+        ):
+            found += [(start, end)] * (not found or start >= found[-1][1])
+        return found
 
-    def _has(self, detail: re.Match[str]) -> bool:
-        if detail["number"]:
-            return _value(detail) in self._known or self._known.issuperset(items(detail["number"]))
+    def respelled(self, sentence: str) -> str:
+        """A name or a reference that is one slip away from a single one of the source's becomes that."""
+        known = dict.fromkeys(_TOKEN.findall(self._source))
+
+        def spelled(token: re.Match[str]) -> str:
+            word, name = token[0], _NAME.fullmatch(sentence, *token.span())
+            is_a_name = name and self._has_names and _is_a_name(name) and items(word)[0] not in self._figures.known
+            if not (is_a_name or self._is_a_wrong_reference(word)):
+                return word
+            kin = (own for own in known if not is_a_name or (own[0].isupper() and abs(len(own) - len(word)) < 2))
+            alike = process.extract(word, list(kin), scorer=fuzz.ratio, score_cutoff=_ALIKE)
+            return str(alike[0][0]) if len(alike) == 1 else word
+
+        return _TOKEN.sub(spelled, sentence)
+
+    def _is_a_wrong_reference(self, token: str) -> bool:
+        return _REFERENCE.fullmatch(token) is not None and _squeezed(token) not in self._squeezed
+
+    def _has(self, name: re.Match[str]) -> bool:
+        if name[0] == "May":
+            return _MAY.search(self._source) is not None or "may" in self._figures.known - {*items(self._source)}
         return all(
-            word in self._known or any(_are_kin(word, own) for own in self._words[word[:3]])
-            for word in items(detail[0])
+            word in self._figures.known or any(_are_kin(word, own) for own in self._words[word[:3]])
+            for word in items(name[0])
         )
+
+
+def _outer_first(span: Span) -> Span:
+    return span[0], -span[1]
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\s`]", "", text.lower())
 
 
 def _are_kin(word: str, other: str) -> bool:
@@ -65,31 +82,10 @@ def _are_kin(word: str, other: str) -> bool:
     return long.startswith(short[: max(len(short) - 1, 4)])
 
 
-def _value(figure: re.Match[str]) -> str:
-    """The same for "1.50 million" and "1,500,000", and for "twenty-one" and "21"."""
-    number = figure["number"].replace(",", "")
-    if not number[0].isdecimal():
-        number = str(sum(int(_LOOSE.get(item, item)) for item in items(number)))
-    if not re.fullmatch(r"\d{1,15}(?:\.\d+)?", number):
-        return number
-    return f"{float(number) * _FACTORS.get((figure['factor'] or '').lower(), 1):.15g}"
-
-
-def _is_detail(match: re.Match[str]) -> bool:
+def _is_a_name(match: re.Match[str]) -> bool:
     word, lower = match[0], match[0].lower()
-    if match["number"]:
-        return True
-    if not word[0].isupper() or len(word) < 3 or lower in FUNCTION_WORDS or lower in TITLES:
+    if not word[0].isupper() or len(word) < 3 or (lower in FUNCTION_WORDS and word != "May") or lower in TITLES:
         return False
     if match.string[: match.start()].rstrip(" \"'“(-*•")[-1:] not in ".!?:":
         return True
     return bool(_AFTER_A_NAME.match(match.string, match.end())) and not _NO_NAME.search(lower)
-
-
-def _other_spellings(source: str, said: list[str]) -> Iterator[str]:
-    """Of its numbers: their values, the hour on the other clock, and the month of a date."""
-    yield from (_LOOSE[word] for word in said if word in _LOOSE)
-    yield from map(_value, _FIGURE.finditer(source))
-    yield from (str((int(hour) + 12) % 24) for hour in _CLOCK.findall(source) if int(hour) <= 24)
-    for date in _DATE.findall(source):
-        yield from (kinds.MONTHS[int(part) - 1].lower() for part in items(date) if 1 <= int(part) <= 12)

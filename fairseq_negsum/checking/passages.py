@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from fairseq_negsum.checking.details import items
+from fairseq_negsum.checking.figures import items
 from fairseq_negsum.text.lines import Line
 from fairseq_negsum.text.words import content_stems
 

@@ -13,7 +13,7 @@ def speakers(dialogue: Dialogue) -> list[str]:
 
 
 def named_speakers(dialogue: Dialogue) -> list[str]:
-    """By the whole label, or by a word of it that is theirs alone. "will" does not name Will."""
+    """By the whole label, or by a word of it that is theirs alone. "will" does not name Will, but "the agent" Agent."""
     labels = {speaker: WORD.findall(speaker.lower()) for speaker in speakers(dialogue)}
     owners = Counter(word for words in labels.values() for word in set(words))
     summary = WORD.findall(dialogue.summary)
@@ -21,7 +21,7 @@ def named_speakers(dialogue: Dialogue) -> list[str]:
     phrase = f" {' '.join(summary).lower()} "
 
     def is_named(speaker: str, words: list[str]) -> bool:
-        if len(words) > 1 and f" {' '.join(words)} " in phrase:
+        if (len(words) > 1 and f" {' '.join(words)} " in phrase) or any(f" the {own} " in phrase for own in words[-1:]):
             return True
         own = [word for word in words if owners[word] == 1 and len(word) > 1 and word.isalpha() and word not in TITLES]
         found = anywhere if speaker.islower() or dialogue.summary.islower() else capitalized

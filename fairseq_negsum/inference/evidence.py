@@ -1,25 +1,22 @@
-"""What a summary rests on."""
+"""What a written summary's sentences become unlikely without."""
 
-from bisect import bisect_left
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-import numpy as np
 from tqdm import tqdm
 
 from fairseq_negsum.checking.details import Details
 from fairseq_negsum.inference.engine import Explanation
 from fairseq_negsum.text.turns import Span, Turn, source_text
 from fairseq_negsum.writers.parts import Part
-from fairseq_negsum.writers.seq2seq.model import Seq2Seq
+from fairseq_negsum.writers.writer import Prompt, Writer
 
 
 @dataclass(frozen=True)
 class Sentence:
     text: str
-    falls: list[float]
-    """For each turn, by how many nats the sentence's log-likelihood falls when that turn is dropped."""
+    falls: list[float | None]
+    """For each turn that was tried, by how many nats the sentence's log-likelihood falls when it is dropped."""
     unsupported: list[Span]
     """Names, numbers and dates in it that the source does not hold."""
 
@@ -35,22 +32,29 @@ class Written(Explanation):
     parts: list[PartEvidence]
 
 
-def part_evidence(model: Seq2Seq, part: Part, answers: Mapping[str, Sequence[str]]) -> PartEvidence:
+def part_evidence(writer: Writer, part: Part, answers: Mapping[Prompt, Sequence[str]]) -> PartEvidence:
     """`answers` holds the sentences that were written under each prompt."""
-    found = [sentence for prompt, own in answers.items() if own for sentence in _sentences(model, part, prompt, own)]
-    return PartEvidence(list(part.turns), found)
+    found, numbers = [], range(len(part.turns))
+    for prompt, own in answers.items():
+        spelled = list(map(part.spelling.summary, own))
+        found += zip(own, falls(writer, prompt, part.source, numbers, spelled) if own else (), strict=True)
+    return with_falls(part.turns, found)
 
 
-def _sentences(model: Seq2Seq, part: Part, prompt: str, sentences: Sequence[str]) -> list[Sentence]:
+def falls(
+    writer: Writer, prompt: Prompt, source: Callable[[int | None], str], tried: Sequence[int], sentences: Sequence[str]
+) -> list[dict[int, float]]:
     """The dialogue paper's idea at inference: a summary should be unlikely without the turns that it tells of."""
-    written, forced = [part.spelling.summary(sentence) for sentence in sentences], model.settings.forced
-    ids, token_ends = (own[: model.settings.target_positions - 2] for own in model.tokens(" ".join(written)))
-    ends = list(accumulate(len(sentence) + 1 for sentence in written))
-    sentence_of = np.array([bisect_left(ends, end) for end in token_ends], int)
-    sources = [model.source(prompt, part.source(without)) for without in (*range(len(part.turns)), None)]
-    totals = np.zeros((len(sources), len(sentences)))
-    scored = model.log_probabilities(sources, [*forced, *ids])
-    for number, log_probs in tqdm(scored, "dropping turns", len(sources), leave=False, unit=" turns", delay=2):
-        np.add.at(totals[number], sentence_of, log_probs[len(forced) :])
-    falls, details = (totals[-1] - totals[:-1]).T.tolist(), Details(source_text(part.turns))
-    return [Sentence(text, own, details.missing(text)) for text, own in zip(sentences, falls, strict=True)]
+    prompts = [replace(prompt, source=source(without), start="") for without in (*tried, None)]
+    scored = writer.scores(prompts, sentences)
+    totals = dict(tqdm(scored, "dropping turns", len(prompts), leave=False, unit=" turns", delay=2).__iter__())
+    return [
+        {turn: whole - totals[number][place] for number, turn in enumerate(tried)}
+        for place, whole in enumerate(totals[len(tried)])
+    ]
+
+
+def with_falls(turns: Sequence[Turn], found: Sequence[tuple[str, Mapping[int, float]]]) -> PartEvidence:
+    details, numbers = Details(source_text(turns)), range(len(turns))
+    sentences = [Sentence(text, list(map(own.get, numbers)), details.missing(text)) for text, own in found]
+    return PartEvidence(list(turns), sentences)

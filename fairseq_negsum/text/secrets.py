@@ -16,7 +16,7 @@ _NAME = re.compile(
         |(?:code|c[oó]digo|codice)\ (?:secret|confidentiel|sms|(?:de|di)\ (?:s[eéi][cg]ur|v[eé]rifica))\w*
         |digits\ on\ the\ back|(?:(?<=the\ )|(?<=your\ )|(?<=my\ )|(?<=this\ )|(?<=a\ )|^)(?P<bare>code))
     |(?P<password>pass(?:word|wd|phrase|wort)|pwd?|kennwort|mot\ de\ passe|contraseña|senha|palavra.passe
-        |api[\ _-]?key|(?:secret|access|auth)[\ _-](?:key|token)|client[\ _-]secret)
+        |maiden\ name|security\ (?:question|answer)|api[\ _-]?key|(?:secret|access|auth)[\ _-](?:key|token)|client[\ _-]secret)
     |(?P<card>card|visa|mastercard|amex|cc|carte|tarjeta|\w*karte(?:nnummer)?|carta|cartão)
     |(?P<other>order|account|acct|ref(?:erence)?|tracking|ticket|case|invoice|booking|serial|imei|iban|id|phone|zip
         |error|version|port|room|commande|compte|pedido|cuenta|conta|ordine|conto|bestell\w+|konto\w*)

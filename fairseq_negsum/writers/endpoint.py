@@ -3,11 +3,10 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from multiprocessing import TimeoutError as NotYetError
 from multiprocessing.pool import ThreadPool
-from typing import Any
+from typing import Any, TypeVar
 
 import urllib3
 
@@ -16,8 +15,9 @@ from fairseq_negsum.base.pausing import pause
 from fairseq_negsum.writers.options import Options
 from fairseq_negsum.writers.writer import Prompt, Reply
 
+T = TypeVar("T")
 KEY = "NEGSUM_API_KEY"
-_IN_FLIGHT = 8
+_IN_FLIGHT, _SURE = 8, 5.0
 _LONGEST = 3400  # Of a prompt, so that it fits with its answer into the 4,096 tokens that Ollama allows by default.
 _THINKING = re.compile(r"\A.*</think>|\A\s*<think>.*", re.DOTALL)
 _FEWEST_TOKENS = re.compile(r"[^\W\d_]+|\d+|(?<=\w)[.,:;!?](?=\s)")  # No tokenizer joins two of these.
@@ -61,15 +61,21 @@ class Endpoint:
 
     def write(self, prompts: Sequence[Prompt], options: Options) -> Iterator[list[Reply]]:
         most = self.defaults.updated(options).max_len or 0
-        with ThreadPool(self._in_flight) as pool:  # Its end drops what has not been sent, and waits for nothing.
-            replies = pool.imap(lambda prompt: self._reply(prompt, most), prompts)
-            for _ in prompts:
-                reply = None
-                while reply is None:
-                    pause()
-                    with suppress(NotYetError):
-                        reply = replies.next(0.2)
-                yield [reply]
+        return self._each(lambda prompt: [self._reply(prompt, most)], prompts)
+
+    def weigh(self, prompts: Sequence[Prompt], words: Sequence[str]) -> Iterator[list[float]]:
+        """By the log-probabilities of its first token, or else by the word that it wrote."""
+
+        def weights(prompt: Prompt) -> list[float]:
+            text, choice = self._answer(prompt, self.defaults.max_len or 0, logprobs=True, top_logprobs=10)
+            chances = {text: 0.0, **{word: -_SURE for word in words if not _begins(text, word)}}
+            with suppress(LookupError, TypeError, ValueError):
+                if text.startswith((first := choice["logprobs"]["content"][0])["token"].strip() or "\0"):
+                    chances = {str(own["token"]): float(own["logprob"]) for own in first["top_logprobs"]} or chances
+            least = min(chances.values())
+            return [max((p for own, p in chances.items() if _begins(own, word)), default=least) for word in words]
+
+        return self._each(weights, prompts)
 
     def scores(self, prompts: Sequence[Prompt], sentences: Sequence[str]) -> Iterator[tuple[int, list[float]]]:
         raise ModelError(
@@ -77,12 +83,23 @@ class Endpoint:
             "`summarize --out notes.md`, which gives each sentence with its turns"
         )
 
+    def _each(self, ask: Callable[[Prompt], T], prompts: Sequence[Prompt]) -> Iterator[T]:
+        with ThreadPool(self._in_flight) as pool:  # Its end drops what has not been sent, and waits for nothing.
+            for result in [pool.apply_async(ask, [prompt]) for prompt in prompts]:
+                while not result.ready():
+                    pause()
+                    result.wait(0.2)
+                yield result.get()
+
     def _reply(self, prompt: Prompt, most: int) -> Reply:
+        return Reply(self._answer(prompt, most)[0])
+
+    def _answer(self, prompt: Prompt, most: int, **more: object) -> tuple[str, Any]:
         messages = prompt.messages()
         if prompt.start:
             messages[-1]["content"] += f'\nBegin with "{prompt.start}".'
         settings = {"temperature": 0, "seed": 0, "max_tokens": most, "chat_template_kwargs": {"enable_thinking": False}}
-        found = self._post({"model": self.name, "messages": messages, **settings})
+        found = self._post({"model": self.name, "messages": messages, **settings, **more})
         try:
             choice, read = found["choices"][0], int((found.get("usage") or {}).get("prompt_tokens") or 0)
             text, end = _THINKING.sub("", choice["message"].get("content") or "").strip(), choice.get("finish_reason")
@@ -96,7 +113,7 @@ class Endpoint:
         if end not in ("stop", None) or not text:
             cause = "is empty" if end in ("stop", None) else f"was cut short ({str(end)[:20]})"
             raise NegsumError(f"{self._place}: its reply {cause}. Raise the model's context or --max-len")
-        return Reply(text.encode(errors="replace").decode())
+        return text.encode(errors="replace").decode(), choice
 
     def _post(self, body: dict[str, Any]) -> Any:
         try:
@@ -115,3 +132,7 @@ class Endpoint:
         hint = {401: f". Set {KEY}", 403: f". Check {KEY}", 404: ". Check the address and --writer"}
         kind = NegsumError if response.status in (400, 413, 422, 500) else ModelError  # Else no input would do better.
         raise kind(f"{self._place} answered {response.status} ({said}){hint.get(response.status, '')}")
+
+
+def _begins(text: str, word: str) -> bool:
+    return re.match(rf"\W*{re.escape(word)}\b", text, re.IGNORECASE) is not None

@@ -12,6 +12,7 @@ LongInputs = Literal["extract", "parts", "truncate"]
 LONG_INPUTS: tuple[LongInputs, ...] = ("extract", "parts", "truncate")
 USUAL_WORDS = 120
 """For a meeting's overview, and for the joined summaries of a long input's parts."""
+FOR_ANY_MODEL = ("kind", "check", "masking")
 _LEAST = {
     "max_words": 1,
     "max_edus": 1,
@@ -28,6 +29,8 @@ class OptionArguments(TypedDict, total=False):
 
     kind: Kind | None
     check: bool | None
+    masking: bool | None
+    ask: str | None
     max_words: int | None
     max_edus: int | None
     usual_words: int | None
@@ -49,6 +52,8 @@ class Options:
 
     kind: Kind | None = None
     check: bool | None = None
+    masking: bool | None = None
+    ask: str | None = None
     max_words: int | None = None
     max_edus: int | None = None
     usual_words: int | None = None
@@ -92,7 +97,7 @@ class Options:
 
     def require_among(self, names: tuple[str, ...], model: str) -> None:
         """An option that would do nothing is an error."""
-        for name in self.given().keys() - {"kind", "check", *names}:
+        for name in self.given().keys() - {*FOR_ANY_MODEL, *names}:
             raise NegsumError(
                 f"--{name.replace('_', '-')} does not apply to {model}, whose options are "
                 + ", ".join(f"--{other.replace('_', '-')}" for other in names)

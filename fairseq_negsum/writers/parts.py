@@ -29,13 +29,13 @@ def sentence_turns(text: str) -> list[Turn]:
 
 
 class Splitter:
-    def __init__(self, whole: Part, encode: Callable[[str], list[int]]) -> None:
-        self._whole, self._encode = whole, encode
+    def __init__(self, whole: Part, size: Callable[[str], int]) -> None:
+        self._whole, self._size = whole, size
 
     def even_parts(self, room: int) -> list[Part]:
         """Of about one size, so that the last is no stub."""
         parts = list(self.packed(room))
-        share = sum(len(self._encode(part.source())) for part in parts) // len(parts)
+        share = sum(self._size(part.source()) for part in parts) // len(parts)
         for less in range(share, room, max(1, (room - share) // 3)):
             if len(even := list(self.packed(less))) == len(parts):
                 return even
@@ -55,7 +55,7 @@ class Splitter:
     def _fitting(self, turns: Sequence[Turn], room: int) -> Iterator[tuple[Turn, int]]:
         """Each turn and its length with a separator. One that is too long is cut at its sentences, or else in half."""
         for turn in turns:
-            length = len(self._encode(str(self._whole.spelling.turn(turn))))
+            length = self._size(str(self._whole.spelling.turn(turn)))
             if length < room or len(turn.text) < 2:
                 yield turn, length + 1
                 continue

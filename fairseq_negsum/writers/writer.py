@@ -8,6 +8,9 @@ from fairseq_negsum.text.model_tokens import TEXT
 from fairseq_negsum.writers.options import Options
 
 
+NO_SOURCE = "…"
+
+
 @dataclass(frozen=True)
 class Prompt:
     template: str
@@ -16,12 +19,12 @@ class Prompt:
     start: str = ""
     """The answer's first words."""
     system: str = ""
-    examples: tuple[tuple[str, str], ...] = ()
-    """Earlier messages, each with its answer. Only an instruction model reads these, and `system`."""
+    """Only an instruction model reads it."""
+    is_grounded: bool = False
+    """Where it can, the writer prefers words that are likelier with the source than without it."""
 
-    def messages(self, last: str | None = None) -> list[dict[str, str]]:
-        said = [pair for asked, answer in self.examples for pair in (("user", asked), ("assistant", answer))]
-        said = [("system", self.system), *said, ("user", last or self.template.replace(TEXT, self.source))]
+    def messages(self, asked: str | None = None) -> list[dict[str, str]]:
+        said = (("system", self.system), ("user", asked or self.template.replace(TEXT, self.source)))
         return [{"role": role, "content": content} for role, content in said if content]
 
 
@@ -33,7 +36,6 @@ class Reply:
     """By the limit on tokens."""
     is_padded: bool = False
     """The model's own least length is too much for this source, so it may have invented the end."""
-    chances: tuple = ()
 
 
 class Writer(Protocol):
@@ -54,6 +56,9 @@ class Writer(Protocol):
 
     def write(self, prompts: Sequence[Prompt], options: Options) -> Iterator[list[Reply]]:
         """For each prompt its answers, best first. They do not depend on the other prompts."""
+
+    def weigh(self, prompts: Sequence[Prompt], words: Sequence[str]) -> Iterator[list[float]]:
+        """For each prompt, how likely its answer is to begin with each word, in nats above some level."""
 
     def scores(self, prompts: Sequence[Prompt], sentences: Sequence[str]) -> Iterator[tuple[int, list[float]]]:
         """For each prompt, in any order: its number, and the log-likelihood of each sentence of this answer."""

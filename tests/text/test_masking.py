@@ -39,6 +39,7 @@ A: Here it is.|Password: «swordfish»|C: Thanks
 A: Your temporary password is:|A: «x9f3kq2»
 A: What is your password?|C: «sunshine»
 A: What is your password?|C: I think it's «Blue#42x»
+A: Can you answer your security question? What is your mother's maiden name?|C: That I know!|C: «Lindqvist»
 A: Did you change your password?|C: Yes|A: Good
 A: To reset your password I need your account ID and email.|C: KX44PL90|C: imar22@example.com
 C: My password is wrong. The password is expired, my password is not working. Password reset fails since 2024.

@@ -1,6 +1,7 @@
 """Rounds an instruction model's weights to 8 bits, one matrix at a time, so that it needs next to no memory."""
 
 import json
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from fairseq_negsum.base import hub
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.model_folder import WEIGHTS_FILE
 from fairseq_negsum.writers.instruction.integers import quantized
+
+logger = logging.getLogger(__name__)
 
 SCALES = "_scales"
 """After a matrix's name."""
@@ -40,20 +43,23 @@ def skeleton(config: Any, name: str) -> Any:
     return model
 
 
-def weight_files(name: str, revision: str | None) -> list[Path]:
-    """Downloads them, unless `name` is a folder."""
-    folder = hub.settings_folder(name, ("config.json", _INDEX_FILE), revision)
-    names = [WEIGHTS_FILE]
-    if (index := folder / _INDEX_FILE).exists():
-        names = sorted({Path(own).name for own in json.loads(index.read_bytes())["weight_map"].values()})
-    return [folder / own if Path(name).is_dir() else hub.download(name, own, folder.name) for own in names]
+def _weight_files(name: str, revision: str | None) -> list[Path]:
+    folder, names, size = hub.settings_folder(name, ("config.json", _INDEX_FILE), revision), [WEIGHTS_FILE], ""
+    if (folder / _INDEX_FILE).exists():
+        index = json.loads((folder / _INDEX_FILE).read_bytes())
+        names = sorted({Path(own).name for own in index["weight_map"].values()})
+        size = f" ({index['metadata']['total_size'] / 1e9:.1f} GB)" if "total_size" in index.get("metadata", ()) else ""
+    if Path(name).is_dir() or all((folder / own).exists() for own in names):
+        return [folder / own for own in names]
+    logger.info("Downloading %s%s from Hugging Face, once. Its converted copy takes half as much again", name, size)
+    return [hub.download(name, own, folder.name) for own in names]
 
 
 def convert(name: str, revision: str | None, folder: Path) -> None:
     config, tokenizer = hub.from_pretrained("AutoConfig", name, revision=revision), _tokenizer(name, revision)
     wanted = dict(skeleton(config, name).named_parameters())
     tensors, count = dict[str, Tensor](), 0
-    for own, weight in _weights(weight_files(name, revision), wanted):
+    for own, weight in _weights(_weight_files(name, revision), wanted):
         tensors |= _rounded(own, weight) if weight.dim() == 2 else {own: weight.to(torch.float32, copy=True)}
         del wanted[own]
         if sum(tensor.nbytes for tensor in tensors.values()) > _FILE_BYTES or not wanted:

@@ -1,39 +1,43 @@
 """Writes greedily for many prompts at once. A prompt that is done makes room for the next."""
 
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
 from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.writers.instruction.frame import Frame, Ids
+from fairseq_negsum.writers.instruction.frame import Frame
+from fairseq_negsum.writers.instruction.memories import Memories, Pieces
 from fairseq_negsum.writers.instruction.network import ROWS, Memory, Network
 from fairseq_negsum.writers.options import Options
-from fairseq_negsum.writers.writer import Prompt, Reply
+from fairseq_negsum.writers.writer import NO_SOURCE, Prompt, Reply
 
 _LONGEST = 6144  # Of a prompt and its answer. Reading gets slower with length, and a small model loses the thread.
-_REMEMBERED = 11_000  # Tokens, at 72 KB each for SmolLM3.
+_USUAL_ANSWER = 96
+_CONTRAST, _PLAUSIBLE = 0.5, math.log(0.1)
 
 
-@dataclass(eq=False)
+@dataclass
 class _Answer:
-    memory: Memory
+    memories: list[Memory]
+    """With the source, and for a grounded prompt also without."""
     ids: list[int] = field(default_factory=list)
-    chances: list[float] = field(default_factory=list)
+    is_over: bool = False
 
 
 class Local:
-    follows_instructions, defaults = True, Options(max_len=256)
+    follows_instructions, defaults = True, Options(max_len=320)
     options: tuple[str, ...] = ("max_len",)
 
     def __init__(self, name: str, folder: Path, hardware: Hardware) -> None:
         self.name, self._frame, self._network = name, Frame(folder), Network(folder, hardware.for_torch())
+        self._memories = Memories(self._network)
         self._positions = min(_LONGEST, self._network.config.max_position_embeddings)
-        self._remembered: dict[tuple[Ids, ...], Memory] = {}
-        """The beginnings of recent prompts, oldest first."""
 
     def can_spell(self, character: str) -> bool:
         return True
@@ -46,62 +50,69 @@ class Local:
         return self._positions - len(before + after) - (self.defaults.max_len or 0)
 
     def write(self, prompts: Sequence[Prompt], options: Options) -> Iterator[list[Reply]]:
-        most = self.defaults.updated(options).max_len or 0
-        waiting = deque(enumerate(map(self._frame.pieces, prompts)))
-        active, done = dict[int, _Answer](), dict[int, Reply]()
-        for due in range(len(prompts)):
-            while due not in done:
-                while waiting and len(active) < ROWS and self._make_room(waiting[0][1], most, active):
-                    number, pieces = waiting.popleft()
-                    active[number] = _Answer(self._read(pieces, most))
-                logits = self._network.logits(torch.stack([own.memory.last for own in active.values()]))
-                for (number, answer), id_, row in zip(list(active.items()), logits.argmax(1).tolist(), logits):
-                    is_over = id_ in self._frame.marks
-                    answer.ids += [] if is_over else [id_]
-                    answer.chances.append(float(row.log_softmax(0)[id_]))
-                    if is_over or len(answer.ids) == most:
-                        ids = (*self._frame.encode(prompts[number].start), *active.pop(number).ids)
-                        done[number] = Reply(self._frame.decode(ids).strip(), was_cut=not is_over, chances=tuple((self._frame.decode([i]), c) for i, c in zip(answer.ids, answer.chances)))
-                if active:
-                    self._network.step([own.memory for own in active.values()], [a.ids[-1] for a in active.values()])
-            yield [done.pop(due)]
+        """An answer's source stays remembered until the next is asked for."""
+        most, waiting, answers = self.defaults.updated(options).max_len or 0, deque(prompts), deque[_Answer]()
+
+        def unfinished() -> list[_Answer]:
+            return [own for own in answers if not own.is_over and len(own.ids) < most]
+
+        for prompt in prompts:
+            while not answers or (not answers[0].is_over and len(answers[0].ids) < most):
+                while waiting and (not answers or self._has_room(waiting[0], unfinished())):
+                    answers.append(self._begun(waiting.popleft()))
+                self._advance(unfinished())
+            text = self._frame.decode((*self._frame.encode(prompt.start), *answers[0].ids))
+            yield [Reply(text.strip(), was_cut=not answers[0].is_over)]
+            answers.popleft()
+
+    def weigh(self, prompts: Sequence[Prompt], words: Sequence[str]) -> Iterator[list[float]]:
+        tokens = [self._frame.encode(word)[0] for word in words]
+        for prompt in prompts:
+            yield self._logits([self._read(self._frame.pieces(prompt), 0)])[0, tokens].tolist()
 
     def scores(self, prompts: Sequence[Prompt], sentences: Sequence[str]) -> Iterator[tuple[int, list[float]]]:
         said = [self._frame.encode(" " * bool(number) + sentence) for number, sentence in enumerate(sentences)]
         ids, bounds = tuple(chain(*said)), list(pairwise(accumulate(map(len, said), initial=0)))
         for number, pieces in enumerate(map(self._frame.pieces, prompts)):
-            self._make_room(pieces, len(ids), {})
-            memory = self._memory(pieces, len(ids))
-            hidden = self._network.read(memory, pieces[2] + ids[:-1])[-len(ids) :]
+            hidden = self._network.read(self._memories.opened(pieces, len(ids)), pieces[2] + ids[:-1])[-len(ids) :]
             found = self._network.logits(hidden).log_softmax(1)[range(len(ids)), ids].tolist()
             yield number, [sum(found[start:end]) for start, end in bounds]
 
-    def _read(self, pieces: tuple[Ids, Ids, Ids], more: int) -> Memory:
-        self._network.read(memory := self._memory(pieces, more), pieces[2])
+    def _has_room(self, prompt: Prompt, active: Sequence[_Answer]) -> bool:
+        rows = sum(len(own.memories) for own in active) + 2
+        return rows <= ROWS and self._memories.has_room(self._frame.pieces(prompt), 2 * _USUAL_ANSWER)
+
+    def _begun(self, prompt: Prompt) -> _Answer:
+        memories = [self._read(self._frame.pieces(prompt), _USUAL_ANSWER)]
+        if prompt.is_grounded:
+            before, nothing, after = self._frame.pieces(replace(prompt, source=NO_SOURCE))
+            memories.append(self._read((before, nothing + after, ()), _USUAL_ANSWER))
+        return _Answer(memories)
+
+    def _read(self, pieces: Pieces, more: int) -> Memory:
+        memory = self._memories.opened(pieces, more)
+        if pieces[2]:
+            self._network.read(memory, pieces[2])
         return memory
 
-    def _memory(self, pieces: tuple[Ids, Ids, Ids], more: int) -> Memory:
-        """Each piece is read by itself, and so gives the same whether or not it was remembered."""
-        before = None
-        for key in (pieces[:1], pieces[:2]):
-            if (memory := self._remembered.pop(key, None)) is None:
-                memory = self._network.memory(before, len(key[-1]))
-                if key[-1]:
-                    self._network.read(memory, key[-1])
-            memory.before = before
-            before = self._remembered[key] = memory
-        return self._network.memory(before, len(pieces[2]) + more)
+    def _advance(self, answers: Sequence[_Answer]) -> None:
+        rows = self._logits([own for answer in answers for own in answer.memories])
+        for answer, own in zip(answers, rows.split([len(answer.memories) for answer in answers]), strict=True):
+            id_ = _chosen(own)
+            answer.is_over = id_ in self._frame.marks
+            answer.ids += [] if answer.is_over else [id_]
+        if going := [(own, answer.ids[-1]) for answer in answers if not answer.is_over for own in answer.memories]:
+            self._network.step(*zip(*going, strict=True))
 
-    def _make_room(self, pieces: tuple[Ids, Ids, Ids], more: int, active: dict[int, _Answer]) -> bool:
-        """Forgets old prompts. False if this one must wait."""
-        keys = (pieces[:1], pieces[:2])
-        kept = {own for answer in active.values() for own in answer.memory.chain}
-        kept |= {self._remembered[key] for key in keys if key in self._remembered}
-        new = len(pieces[2]) + more + sum(len(key[-1]) for key in keys if key not in self._remembered)
-        left = _REMEMBERED - new - sum(own.states.size(3) for own in kept)
-        if left < 0 and active:
-            return False
-        for key, own in reversed(list(self._remembered.items())):
-            if own not in kept and (left := left - own.length) < 0:
-                del self._remembered[key]
-        return True
+    def _logits(self, memories: Sequence[Memory]) -> Tensor:
+        return self._network.logits(torch.stack([own.last for own in memories if own.last is not None]))
+
+
+def _chosen(logits: Tensor) -> int:
+    """The first paper's idea at decoding: a word should be unlikely given the negative, here no source at all.
+
+    This form of it is the context-aware decoding of Shi et al. (2023), among the words that are plausible anyway.
+    """
+    given, without = logits[0], logits[-1]
+    plausible = (given >= given.max() + _PLAUSIBLE).nonzero()[:, 0]
+    return int(plausible[(given[plausible] + _CONTRAST * (given[plausible] - without[plausible])).argmax()])

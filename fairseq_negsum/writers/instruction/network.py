@@ -15,9 +15,9 @@ from fairseq_negsum.base.pausing import pause
 from fairseq_negsum.writers.instruction.conversion import SCALES, skeleton
 from fairseq_negsum.writers.instruction.integers import Linear, RowByRow, Table
 
-ROWS = 32
+ROWS = 64
 """The most texts in one step."""
-_ATTENTION, _READ_AT_ONCE = "negsum", 512
+_ATTENTION, _READ_AT_ONCE, _GROWTH = "negsum", 320, 32
 
 
 @dataclass(eq=False)
@@ -42,6 +42,8 @@ class Memory:
     def extended(self, layer: int, new: Tensor) -> Tensor:
         """Stores a layer's new keys and values, and gives all so far. `length` grows only after the last layer."""
         end = self.length + new.size(2)
+        if end > self.states.size(3):
+            self.states = nn.functional.pad(self.states, (0, 0, 0, end - self.states.size(3) + _GROWTH))
         self.states[layer, :, :, self.length : end] = new
         parts = [own.states[layer, :, :, : end if own is self else own.length] for own in self.chain]
         whole = new.new_empty(*new.shape[:2], sum(part.size(2) for part in parts), new.size(3))
@@ -79,12 +81,12 @@ class Network:
 
     def memory(self, before: Memory | None, tokens: int) -> Memory:
         states = torch.empty(*self._shape, tokens, self._size, dtype=torch.bfloat16, device=self._device)
-        return Memory(before, states)
+        return Memory(before, states, last=before and before.last)
 
     def read(self, memory: Memory, ids: Sequence[int]) -> Tensor:
-        """Each token's hidden state."""
-        starts = range(0, len(ids), _READ_AT_ONCE)
-        return torch.cat([self._forward([memory], [ids[at : at + _READ_AT_ONCE]])[0] for at in starts])
+        """Each token's hidden state. The passes are of one size, since a short last one would cost as much."""
+        size = -(-len(ids) // -(-len(ids) // _READ_AT_ONCE))
+        return torch.cat([self._forward([memory], [ids[at : at + size]])[0] for at in range(0, len(ids), size)])
 
     def step(self, memories: Sequence[Memory], ids: Sequence[int]) -> Tensor:
         """One more token of each text. A GPU adds in another order for each size of batch, so it gets one size."""

@@ -79,7 +79,6 @@ class Fast(Seq2Seq):
             )
 
     def first_logits(self, source: list[int], tokens: Sequence[int]) -> list[float]:
-        """Of these tokens, as the first of an answer."""
         (result,) = self._translator.translate_batch(
             [_written(source)], beam_size=1, max_decoding_length=1, max_input_length=0, return_logits_vocab=True
         )

@@ -31,3 +31,7 @@ class Seq2Seq(ModelTokens, ABC):
     @abstractmethod
     def log_probabilities(self, sources: Sequence[list[int]], target: list[int]) -> Iterator[tuple[int, list[float]]]:
         """For each source, in any order: its number, and the log-probability of each token of `target`."""
+
+    def first_logits(self, source: list[int], tokens: Sequence[int]) -> list[float]:
+        """Of these tokens, as the first of an answer."""
+        return [next(self.log_probabilities([source], [*self.settings.forced, token]))[1][-1] for token in tokens]

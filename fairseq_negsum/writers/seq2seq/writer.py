@@ -38,6 +38,10 @@ class EncoderDecoder:
             is_padded = model.settings.expects_more(options, len(request.source))
             yield [Reply(model.decode(ids), len(ids) >= request.search.max_len, is_padded) for ids in beam]
 
+    def weigh(self, prompts: Sequence[Prompt], words: Sequence[str]) -> Iterator[list[float]]:
+        tokens = [self.model.encode(word)[0] for word in words]
+        return (self.model.first_logits(self.model.source(own.template, own.source), tokens) for own in prompts)
+
     def scores(self, prompts: Sequence[Prompt], sentences: Sequence[str]) -> Iterator[tuple[int, list[float]]]:
         model, forced = self.model, self.model.settings.forced
         ids, token_ends = (own[: model.settings.target_positions - 2] for own in model.tokens(" ".join(sentences)))

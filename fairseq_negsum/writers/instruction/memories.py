@@ -1,0 +1,46 @@
+"""Remembers how recent prompts begin, so that a second question about a source costs only its own words."""
+
+from weakref import WeakSet
+
+from fairseq_negsum.writers.instruction.frame import Ids
+from fairseq_negsum.writers.instruction.network import Memory, Network
+
+Pieces = tuple[Ids, Ids, Ids]
+"""The first two are remembered."""
+_TOKENS = 12_000  # At 72 KB each for SmolLM3.
+
+
+class Memories:
+    def __init__(self, network: Network) -> None:
+        self._network, self._in_use = network, WeakSet[Memory]()
+        self._recent: dict[tuple[Ids, ...], Memory] = {}
+        """Oldest first."""
+
+    def has_room(self, pieces: Pieces, more: int) -> bool:
+        return self._left(pieces, more)[0] >= 0
+
+    def opened(self, pieces: Pieces, more: int) -> Memory:
+        """After the first two pieces, with room for the third and `more`. It is kept while it is referred to.
+
+        Each piece is read by itself, and so gives the same whether or not it was remembered.
+        """
+        (left, kept), before = self._left(pieces, more), None
+        for key, own in reversed(list(self._recent.items())):
+            if own not in kept and (left := left - own.length) < 0:
+                del self._recent[key]
+        for key in (pieces[:1], pieces[:2]):
+            if (memory := self._recent.pop(key, None)) is None:
+                memory = self._network.memory(before, len(key[-1]))
+                if key[-1]:
+                    self._network.read(memory, key[-1])
+            memory.before = before
+            before = self._recent[key] = memory
+        self._in_use.add(memory := self._network.memory(before, len(pieces[2]) + more))
+        return memory
+
+    def _left(self, pieces: Pieces, more: int) -> tuple[int, set[Memory]]:
+        keys = (pieces[:1], pieces[:2])
+        kept = {own for memory in self._in_use for own in memory.chain}
+        kept |= {self._recent[key] for key in keys if key in self._recent}
+        new = len(pieces[2]) + more + sum(len(key[-1]) for key in keys if key not in self._recent)
+        return _TOKENS - new - sum(own.states.size(3) for own in kept), kept
