@@ -1,12 +1,16 @@
 """What both tasks do alike."""
 
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
+import torch
+from fairseq.optim.amp_optimizer import AMPOptimizer
 from fairseq.tasks import FairseqTask
 
 from fairseq_negsum.base.errors import exit_on_user_error
 from fairseq_negsum.plugin.data import checkpoint
+from fairseq_negsum.plugin.models import precision
 from fairseq_negsum.tasks import resuming, starting_point, validation_rouge
 
 
@@ -16,6 +20,7 @@ class SummarizationTask(FairseqTask):
     folder: Any
     _lock: object = None
     _saved: resuming.Saved | None = None
+    _amp_dtype: torch.dtype | None = None
 
     def checksums(self) -> dict[str, int]:
         """Of what it trains and validates on, for the checkpoints of a task that is training."""
@@ -39,7 +44,9 @@ class SummarizationTask(FairseqTask):
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
         """Not decorated: fairseq passes `from_checkpoint` only if it sees it in this very signature."""
         with exit_on_user_error():
-            return self._build_model(cfg, from_checkpoint)
+            model = self._build_model(cfg, from_checkpoint)
+        precision.refuse_float16(model)
+        return model
 
     def _build_model(self, cfg: Any, from_checkpoint: bool) -> Any:
         return super().build_model(cfg, from_checkpoint)
@@ -48,6 +55,13 @@ class SummarizationTask(FairseqTask):
     def begin_epoch(self, epoch: int, model: Any) -> None:
         self._lock = self._lock or starting_point.lock_save_dir(self.cfg)
         validation_rouge.check_best_metric(self.cfg)
+
+    def _precision(self, model: Any, optimizer: Any) -> AbstractContextManager[Any]:
+        """Of a forward pass in training."""
+        if not isinstance(optimizer, AMPOptimizer):
+            return nullcontext()
+        self._amp_dtype = self._amp_dtype or precision.amp_dtype(model)
+        return torch.autocast("cuda", self._amp_dtype)
 
     def reduce_metrics(self, logging_outputs: list[dict[str, Any]], criterion: Any) -> None:
         super().reduce_metrics(logging_outputs, criterion)

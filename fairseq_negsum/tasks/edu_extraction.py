@@ -148,8 +148,17 @@ class EduExtractionTask(SummarizationTask):
 
     # Training
 
-    def train_step(self, sample: Sample, model: Any, *args: Any, **kwargs: Any) -> Any:
-        return super().train_step(self._cached(model, sample), model, *args, **kwargs)
+    def train_step(
+        self, sample: Sample, model: Any, criterion: Any, optimizer: Any, update_num: int, ignore_grad: bool = False
+    ) -> tuple[Tensor, int, dict[str, Any]]:
+        """fairseq's own knows only float16 for --amp."""
+        sample = self._cached(model, sample)
+        model.train()
+        model.set_num_updates(update_num)
+        with self._precision(model, optimizer):
+            loss, sample_size, log = criterion(model, sample)
+        optimizer.backward(loss * (not ignore_grad))
+        return loss, sample_size, log
 
     @torch.no_grad()
     @exit_on_user_error()

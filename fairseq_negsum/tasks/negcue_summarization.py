@@ -7,7 +7,6 @@ from typing import Any
 
 import torch
 from fairseq.data import Dictionary
-from fairseq.optim.amp_optimizer import AMPOptimizer
 from fairseq.sequence_generator import SequenceGenerator
 from fairseq.tasks import register_task
 from torch import Tensor
@@ -245,21 +244,21 @@ class NegcueSummarizationTask(SummarizationTask):
         scale, negatives = 0.0 if ignore_grad else 1.0, []
         for batch in sample["negatives"]:
             with getattr(model, "no_sync", nullcontext)():
-                with self._precision(optimizer):
+                with self._precision(model, optimizer):
                     scored = criterion.score_negatives(model, batch)
                 if scored.loss.requires_grad and not criterion.ranking_weight:
                     optimizer.backward(scored.loss * (scale * criterion.weight))
                     scored = scored.detached()
             negatives.append(scored)
-        with self._precision(optimizer):
+        with self._precision(model, optimizer):
             loss, sample_size, log = criterion(model, sample, **({"negatives": negatives} if negatives else {}))
         optimizer.backward(loss * scale)
         return loss, sample_size, log
 
-    def _precision(self, optimizer: Any) -> AbstractContextManager[Any]:
-        if isinstance(optimizer, AMPOptimizer):
-            return torch.autocast("cuda")
-        return torch.autocast("cpu", torch.bfloat16) if self.cfg.cpu_bfloat16 else nullcontext()
+    def _precision(self, model: Any, optimizer: Any) -> AbstractContextManager[Any]:
+        if self.cfg.cpu_bfloat16 and next(model.parameters()).is_cpu:
+            return torch.autocast("cpu", torch.bfloat16)
+        return super()._precision(model, optimizer)
 
     def valid_step(self, sample: Batch, model: Any, criterion: Any) -> tuple[Tensor, int, dict[str, Any]]:
         loss, sample_size, log = super().valid_step(sample, model, criterion)

@@ -6,6 +6,7 @@ from functools import cache
 @cache
 def apply() -> None:
     from fairseq_negsum.plugin.mends import (
+        attention,
         checkpoints,
         distributed,
         dummy_batches,
@@ -17,6 +18,7 @@ def apply() -> None:
     )
 
     noise.silence_deprecations()
+    attention.avoid_cudnn()
     checkpoints.allow_fairseq_objects()
     distributed.broadcast_without_torch_load()
     distributed.allow_torch_ddp_on_cpu()
