@@ -1,8 +1,12 @@
 """Where models run."""
 
+import ctypes
 import logging
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from fairseq_negsum.base.errors import NegsumError, first_line
@@ -13,6 +17,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
+_CUBLAS = "libcublas.so.12"
 
 
 @dataclass(frozen=True)
@@ -44,3 +49,18 @@ class Hardware:
             raise NegsumError(
                 f"the device {self.device!r} cannot be used ({first_line(error)[:100]}). Try cpu"
             ) from error
+
+
+@contextmanager
+def needing_cublas() -> Iterator[None]:
+    """Around CTranslate2's first product on a GPU, when it asks the system for the library and would miss pip's."""
+    for folder in filter(None, sys.path):
+        with suppress(OSError):
+            ctypes.CDLL(str(Path(folder, "nvidia/cublas/lib", _CUBLAS)))
+            break
+    try:
+        yield
+    except RuntimeError as error:
+        if _CUBLAS not in str(error):
+            raise
+        raise NegsumError("it needs CUDA 12's cuBLAS: pip install nvidia-cublas-cu12") from error

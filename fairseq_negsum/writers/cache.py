@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 PLAIN_KIND = "conversion"
 """The one kind that its folders are not named for."""
-_VERSION = 1
+_VERSION, _STAMP = 1, ".negsum-stamp"
 _TRUSTED_SECONDS = 7 * 24 * 3600  # A failing disk changes bytes, but no file's times.
 
 
@@ -90,13 +90,15 @@ def load_checked(folder: Path, manifest: dict[str, Any], names: Collection[str],
             except OSError as error:
                 raise UnfitError(f"{folder / name} cannot be read ({error.strerror})") from error
 
-    stamp = cache_folder() / "verified" / _digest(folder.resolve())
+    stamp = cache_folder() / "verified" / f"{_digest(folder.resolve())}{_STAMP}"
     state = _digest([(_status(folder / name), manifest.get("checksums", {}).get(name)) for name in names])
     if not _vouches(stamp, state):
         verify()
         with suppress(OSError):
             stamp.parent.mkdir(parents=True, exist_ok=True)
             stamp.write_text(state)
+            for other in filter(_has_expired, stamp.parent.glob(f"*{_STAMP}")):
+                other.unlink()
     try:
         return load(folder)
     except Exception:  # Each library has its own.
@@ -106,9 +108,13 @@ def load_checked(folder: Path, manifest: dict[str, Any], names: Collection[str],
 
 def _vouches(stamp: Path, state: str) -> bool:
     try:
-        return stamp.read_bytes() == state.encode() and time.time() - stamp.stat().st_mtime < _TRUSTED_SECONDS
+        return stamp.read_bytes() == state.encode() and not _has_expired(stamp)
     except OSError:
         return False
+
+
+def _has_expired(stamp: Path) -> bool:
+    return time.time() - stamp.stat().st_mtime > _TRUSTED_SECONDS
 
 
 def _status(path: Path) -> tuple[int, ...] | None:

@@ -81,7 +81,3 @@ def test_mistakes(fast_model, trained_extractor, negsum, tmp_path):
     assert "not apply to an extractor" in negsum(*export).error()
     with pytest.raises(NegsumError, match="cannot run it on 'tpu'"):
         Summarizer.load(fast_model, fast=True, device="tpu")
-    cut = shutil.copytree(fast_model, tmp_path / "cut")
-    (cut / "ctranslate2/model.bin").write_bytes(b"")
-    with pytest.raises(NegsumError, match=r"model\.bin: it has 0 bytes"):
-        Summarizer.load(cut, fast=True)

@@ -11,7 +11,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from fairseq_negsum.base.batching import by_length
-from fairseq_negsum.base.devices import Hardware
+from fairseq_negsum.base.devices import Hardware, needing_cublas
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.workers import available_cores
 from fairseq_negsum.writers.seq2seq.model import TOKENS_AT_ONCE, Request, Seq2Seq
@@ -35,8 +35,10 @@ class Fast(Seq2Seq):
             # CTranslate2 would stop at 4 threads. With 0 it follows OMP_NUM_THREADS.
             threads = hardware.threads or (0 if "OMP_NUM_THREADS" in os.environ else available_cores())
             translator = ctranslate2.Translator(str(folder), kind, device_index=int(index or 0), intra_threads=threads)
-            if kind != "cpu":  # It looks for cuBLAS only at the first product.
-                translator.translate_batch([[str(settings.eos)]], max_decoding_length=1)
+            if kind != "cpu":  # It computes nothing for a source of special tokens alone.
+                word = min({0, 1, 2} - {settings.pad, settings.eos})
+                with needing_cublas():
+                    translator.translate_batch([[str(word)]], max_decoding_length=1)
             return translator
 
         try:
