@@ -80,9 +80,9 @@ def shell(*command, stdin="", env=None, cwd=None):
     return Result(done.returncode, done.stdout)
 
 
-def fairseq(command, *arguments):
+def fairseq(command, *arguments, device="--cpu"):
     with tempfile.NamedTemporaryFile("r") as log:
-        flags = words(*arguments, "--user-dir", PLUGIN, "--cpu --num-workers 0")
+        flags = words(*arguments, "--user-dir", PLUGIN, device, "--num-workers 0")
         process = _forks.Process(target=_main, args=(command, flags, log.name))
         process.start()
         process.join(300)

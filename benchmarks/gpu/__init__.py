@@ -1,0 +1,1 @@
+"""Whether training and summarizing work on a GPU, and how fast."""
