@@ -6,7 +6,7 @@ from collections.abc import Callable
 import regex
 
 from fairseq_negsum.inference.minutes.cleaning import is_raw
-from fairseq_negsum.inference.roles import role
+from fairseq_negsum.text.roles import role
 from fairseq_negsum.text.chat_lines import DATE
 from fairseq_negsum.text.language import language
 from fairseq_negsum.text.records import Record

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fairseq_negsum.inference.length import Draft
-from fairseq_negsum.inference.roles import role
+from fairseq_negsum.text.roles import role
 from fairseq_negsum.text.turns import Turn
 from fairseq_negsum.text.words import content_stems
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from fairseq_negsum.cues.detail_kinds import TIMES
-from fairseq_negsum.inference.roles import role
+from fairseq_negsum.text.roles import role
 from fairseq_negsum.text.masking import MASK
 from fairseq_negsum.text.sentences import sentences
 from fairseq_negsum.text.turns import Turn
