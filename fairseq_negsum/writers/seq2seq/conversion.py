@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from fairseq_negsum.base.cache import PLAIN_KIND, cached
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.hub import load_model, load_tokenizer, settings_folder
-from fairseq_negsum.writers.cache import PLAIN_KIND, cached
 from fairseq_negsum.writers.seq2seq.fast import TOKENIZER_FILE
 from fairseq_negsum.writers.seq2seq.settings import FILES, Settings
 
