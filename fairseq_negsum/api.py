@@ -196,8 +196,9 @@ class Summarizer:
     ) -> list[Result]:
         """`negsum summarize SOURCE --out OUT`. Gives what `results` does, and raises where nothing is written."""
         given: dict[str, Any] = {key: own for key, own in options.items() if key not in ReadArguments.__annotations__}
-        files, fields, settings = path_names(source), given_fields(options), Options(**given)
-        output = Output(Path(out), files, overwrite=overwrite, encoding=fields.encoding, also_read=self.loading.paths)
+        files, encoding, settings = path_names(source), options.get("encoding"), Options(**given)
+        output = Output(Path(out), files, overwrite=overwrite, encoding=encoding, also_read=self.loading.paths)
+        fields = given_fields({**vars(self.loading), **options}, output.kept)
         found = output.write(
             read_inputs(files, fields, options.get("limit")),
             lambda items: reported(self.results(items, **given), "summarized"),

@@ -41,6 +41,6 @@ if [[ -n $fresh ]]; then
 fi
 rm -f "$stamp"
 pip=(.venv/bin/python -m pip install --disable-pip-version-check --no-warn-conflicts --constraint run/constraints.txt)
-"${pip[@]}" --editable '.[dev,serve]' || fail "pip could not install the dependencies. Its messages are above."
+"${pip[@]}" --editable '.[audio,dev,serve]' || fail "pip could not install the dependencies. Its messages are above."
 .venv/bin/negsum setup
 echo "$wanted" >"$stamp"

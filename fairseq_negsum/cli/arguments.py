@@ -14,6 +14,7 @@ from fairseq_negsum.cues import CueOptions, import_cues
 from fairseq_negsum.outputs.files import SUFFIXES
 from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.inputs import given_fields
+from fairseq_negsum.speech.settings import DEFAULT_WHISPER
 
 if TYPE_CHECKING:
     from fairseq_negsum.discourse.pipeline import Annotators
@@ -21,8 +22,10 @@ if TYPE_CHECKING:
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 SPLITS = ("train", "valid", "test")
-DIALOGUE_FILE = "a corpus, one chat (`Name: text` lines, WhatsApp, captions), a folder, or - for standard input"
-ARTICLE_FILE = "a corpus, one article (text, Markdown, HTML, .docx), a folder, or - for standard input"
+DIALOGUE_FILE = (
+    "a corpus, one chat (`Name: text` lines, WhatsApp, captions, a recording), a folder, or - for standard input"
+)
+ARTICLE_FILE = "a corpus, one article (text, Markdown, HTML, .docx, PDF), a folder, or - for standard input"
 
 
 def new_command(
@@ -63,6 +66,10 @@ def add_fields(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--speaker-field", metavar="NAME")
     group.add_argument("--turn-separator", metavar="TEXT", help="what stands between turns on one line")
     add_encoding(group)
+    group = parser.add_argument_group("recordings")
+    told = f"tiny, base, small, another on the hub, or a folder (default: {DEFAULT_WHISPER})"
+    group.add_argument("--whisper", metavar="NAME", help=told)
+    group.add_argument("--spoken-language", metavar="CODE", help="such as en or de (default: detected)")
 
 
 def add_encoding(parser: argparse._ActionsContainer) -> None:

@@ -2,10 +2,12 @@
 
 import argparse
 import logging
+from pathlib import Path
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments
+from fairseq_negsum.outputs.transcripts import save_transcript
 from fairseq_negsum.readers.inputs import read_inputs
 from fairseq_negsum.text.language import warn_if_foreign
 from fairseq_negsum.text.records import Failure, Kind, Record
@@ -18,17 +20,23 @@ def add_command(commands: arguments.Commands) -> None:
     parser = arguments.new_command(
         commands,
         "read",
-        "show what the other commands read from a file, without loading a model",
-        "negsum read export.zip\n  negsum read tickets.csv --limit 3 --json",
+        "show what the other commands read from a file, without summarizing it",
+        "negsum read export.zip\n  negsum read tickets.csv --limit 3 --json\n  negsum read call.m4a --out call.vtt",
         _run,
     )
     parser.add_argument("files", nargs="*", default=["-"], metavar="FILE", help="or a folder (default: standard input)")
     parser.add_argument("--json", action="store_true", help="one object a line: id, kind, text, turns")
+    parser.add_argument("--out", type=Path, metavar="FILE.vtt", help="save one recording's transcript, to be corrected")
+    arguments.add_overwrite(parser)
     arguments.add_kind_and_limit(parser)
+    arguments.add_device(parser)
     arguments.add_fields(parser)
 
 
 def _run(args: argparse.Namespace) -> None:
+    if args.out:
+        save_transcript(args.files, args.out, vars(args), overwrite=args.overwrite)
+        return
     count = failed = 0
     for item in read_inputs(args.files, arguments.fields(args), args.limit):
         count += 1

@@ -6,7 +6,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from fairseq_negsum.base.errors import NegsumError, ReportedError
 from fairseq_negsum.base.staging import TakenError, require_outside, staged_file, writing
@@ -31,18 +31,7 @@ class Output:
         """`files` hold the inputs. `also_read` is whatever else may name a file or a folder, as a model does."""
         self._path, self._files, self._overwrite, self._encoding = path, files, overwrite, encoding
         self._suffix = path.suffix.lower()
-        with writing(f"--out {path}"):
-            if self._suffix not in SUFFIXES or path.is_dir():
-                raise NegsumError(f"--out {path}: name a file that ends in {', '.join(SUFFIXES)}")
-            is_taken = path.exists()
-        require_outside(path, [*files, *also_read])
-        for folder in filter(os.path.isdir, (*files, *also_read)):
-            if path.resolve().is_relative_to(Path(folder).resolve()):
-                raise NegsumError(f"--out {path}: it lies in {folder}, which this command reads. Choose another place")
-        if is_taken and not overwrite:
-            raise NegsumError(
-                f"--out {path}: this file exists, so it is left as it is. Name another, or add --overwrite"
-            )
+        require_free(path, SUFFIXES, [*files, *also_read], overwrite)
         # A model that was trained anew must not go on from the old one's summaries.
         folders = map(Path, filter(os.path.isdir, also_read))
         self._others = _states([*also_read, *(own for folder in folders for own in sorted(folder.glob("*")))])
@@ -59,7 +48,8 @@ class Output:
                     under_way.append(key)
                     yield item
 
-        with Progress(self._path.resolve(), repr((__version__, settings, self._others))) as progress:
+        self._progress = Progress(self._path.resolve(), repr((__version__, settings, self._others)))
+        with self._progress as progress:
             if self._suffix == ".xlsx":  # Not everything fits into a workbook, which must show before the work.
                 items = list(items)
                 with writing(self._path):
@@ -71,6 +61,10 @@ class Output:
                 self._finish(entries)
                 progress.forget()
         return [entry.result for entry in entries]
+
+    def kept(self, key: str, make: Callable[[], list[Any]]) -> list[Any]:
+        """For the reader of the items, while `write` takes them."""
+        return self._progress.kept(key, make)
 
     def _finish(self, entries: Sequence[Entry]) -> None:
         if self._inputs != _states(self._files) and any(own.sheet for entry in entries for own in entry.origins):
@@ -98,6 +92,19 @@ class Output:
         else:
             is_one_file = len(self._files) == 1 and bool(self._inputs)
             sheets.write(file, self._suffix, entries, self._files[0] if is_one_file else None, self._encoding)
+
+
+def require_free(path: Path, suffixes: Sequence[str], read: Sequence[str], overwrite: bool) -> None:
+    with writing(f"--out {path}"):
+        if path.suffix.lower() not in suffixes or path.is_dir():
+            raise NegsumError(f"--out {path}: name a file that ends in {', '.join(suffixes)}")
+        is_taken = path.exists()
+    require_outside(path, read)
+    for folder in filter(os.path.isdir, read):
+        if path.resolve().is_relative_to(Path(folder).resolve()):
+            raise NegsumError(f"--out {path}: it lies in {folder}, which this command reads. Choose another place")
+    if is_taken and not overwrite:
+        raise NegsumError(f"--out {path}: this file exists, so it is left as it is. Name another, or add --overwrite")
 
 
 def _states(paths: Iterable[str | Path]) -> list[tuple[str, int, int]]:

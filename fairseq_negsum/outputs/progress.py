@@ -4,8 +4,10 @@ import hashlib
 import json
 import logging
 import os
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -62,6 +64,12 @@ class Progress:
         if "error" not in result:
             with writing(self._path):
                 self._file.write(b"\n" + json.dumps([key, result]).encode())
+
+    def kept(self, key: str, make: Callable[[], list[Any]]) -> list[Any]:
+        """For slow reading. A transcript is as private as the results, and goes when they do."""
+        if key not in self.results and (made := make()):
+            self.add(key, {"kept": made})
+        return list(self.results.get(key, {}).get("kept", ()))
 
     def forget(self) -> None:
         self._path.unlink(missing_ok=True)

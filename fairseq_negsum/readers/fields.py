@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fairseq_negsum.readers.row import field_names
+from fairseq_negsum.speech.settings import Speech
 from fairseq_negsum.text.records import Kind
 
 SUMMARY_FIELDS = (
@@ -52,6 +53,7 @@ class Fields:
     """An article is read as it stands, whatever it looks like."""
     of_a_system: bool = False
     """A system's summary counts before a reference."""
+    speech: Speech | None = None
 
     @property
     def summaries(self) -> Sequence[str]:

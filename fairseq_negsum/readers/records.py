@@ -24,6 +24,7 @@ from fairseq_negsum.readers.fields import (
     Fields,
 )
 from fairseq_negsum.readers.findings import Findings
+from fairseq_negsum.readers.media import RECORDING
 from fairseq_negsum.readers.messages import CONVERSATION, group_messages
 from fairseq_negsum.readers.references import summary_texts
 from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names, unserialized
@@ -65,7 +66,8 @@ def try_records(
 
 
 def record_rows(path: str, fields: Fields, texts: Sequence[str], split: str | None = None) -> Iterator[list[Row]]:
-    return group_messages(exported(read_rows(path, fields.expected, split, fields.encoding), fields), fields, texts)
+    rows = read_rows(path, fields.expected, split, fields.encoding, fields.speech)
+    return group_messages(exported(rows, fields), fields, texts)
 
 
 def text_record(text: str, position: int, fields: Fields = USUAL_FIELDS) -> Record:
@@ -80,7 +82,7 @@ def messages_record(messages: Sequence[Mapping[str, object]], position: int) -> 
 
 def require_summaries(path: str, fields: Fields, split: str | None) -> None:
     """Explains why a file's records came without a field for summaries."""
-    row = next(read_rows(path, fields.expected, split, fields.encoding), None)
+    row = next(read_rows(path, fields.expected, split, fields.encoding, fields.speech), None)
     if row is None or row.is_bare or path.endswith(".source"):
         raise NegsumError(
             f"{display_name(path)}: this is plain text, which holds no summaries. Use a corpus with a field "
@@ -119,8 +121,10 @@ def build_record(rows: Sequence[Row], position: int, fields: Fields, texts: Sequ
     else:
         text = written = "\n".join(row.texts(name))
         lines = "\n".join(text_lines(text.replace(fields.turn_separator, "\n") if fields.turn_separator else text))
-        if fields.kind != "article" and (captions := caption_turns(lines, row.place)) is not None:
-            format_, turns = "captions", captions
+        if (fields.kind != "article" or row.format == RECORDING) and (
+            captions := caption_turns(lines, row.place)
+        ) is not None:
+            format_, turns = row.format if row.format == RECORDING else "captions", captions
         elif fields.kind != "article" and name not in ARTICLE_FIELDS and (log := log_turns(lines)):
             format_, turns = log
         elif fields.turn_separator:

@@ -10,21 +10,27 @@ from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.readers import limits, mail, markup, slack, tables
 from fairseq_negsum.readers.chat_logs import log_turns
 from fairseq_negsum.readers.json_rows import JSON_START, json_rows
+from fairseq_negsum.readers.media import media_text
 from fairseq_negsum.readers.row import Row
 from fairseq_negsum.readers.sources import Source, open_source
 from fairseq_negsum.readers.text import decode, lines_of, whole_record
+from fairseq_negsum.speech.settings import Speech
 
 _REFUSED = (
-    ".pdf .doc .rtf .odt .pages .epub .xls .ods .numbers .ppt .pptx .msg .xml .tex "
+    ".doc .rtf .odt .pages .epub .xls .ods .numbers .ppt .pptx .msg .xml .tex "
     ".ipynb .tar .tgz .bz2 .xz .zst .rar "
-    ".arrow .pkl .pt .png .jpg .jpeg .gif .mp3 .wav .m4a .mp4"
+    ".arrow .pkl .pt .png .jpg .jpeg .gif"
 )
 _HIGHLIGHT = re.compile(r"^@highlight[ \t]*$", re.MULTILINE)
 _HTML_START = re.compile(r"\s*<(!doctype html|html[\s>])", re.IGNORECASE)
 
 
 def read_rows(
-    path: str, expected: Sequence[str], split: str | None = None, encoding: str | None = None
+    path: str,
+    expected: Sequence[str],
+    split: str | None = None,
+    encoding: str | None = None,
+    speech: Speech | None = None,
 ) -> Iterator[Row]:
     """A folder gives the rows of its files, in the order of their names. A file that fails ends with a broken row.
 
@@ -37,7 +43,7 @@ def read_rows(
     for file in _files(Path(path)) if path != "-" and Path(path).is_dir() else [path]:
         try:
             with open_source(file, split) as source:
-                format_, rows = _rows(source, file, expected, encoding)
+                format_, rows = _rows(source, file, expected, encoding, speech)
                 yield from (replace(row, format=row.format or format_) for row in rows)
         except NegsumError as error:
             yield Row(file, {"id": Path(file).stem}, problem=error)
@@ -67,10 +73,14 @@ def _natural(name: str) -> str:
     )
 
 
-def _rows(source: Source, path: str, expected: Sequence[str], encoding: str | None) -> tuple[str, Iterable[Row]]:
+def _rows(
+    source: Source, path: str, expected: Sequence[str], encoding: str | None, speech: Speech | None
+) -> tuple[str, Iterable[Row]]:
     """With the format's name."""
     name, suffix, top = source.name, source.suffix, next(source.chunks, b"")
     source = replace(source, chunks=chain([top], source.chunks))
+    if media := media_text(source, top, speech):
+        return media[0], [_whole_file(source, media[1], is_converted=True)]
     if suffix in _REFUSED.split():
         raise NegsumError(
             f"{name}: {suffix[1:].upper()} files cannot be read. Save it as text, Markdown, HTML or .docx, "

@@ -1,0 +1,1 @@
+"""Recordings to turns, through faster-whisper."""
