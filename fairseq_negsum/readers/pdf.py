@@ -9,10 +9,10 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.pdf.layout import pages_text
+from fairseq_negsum.pdf.words import shown_words
 from fairseq_negsum.readers import limits
-from fairseq_negsum.readers.pdf_page import shown_words
 from fairseq_negsum.readers.sources import reading
-from fairseq_negsum.text.pages import pages_text
 
 logger = logging.getLogger(__name__)
 

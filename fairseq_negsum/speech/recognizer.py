@@ -10,7 +10,7 @@ from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.speech.settings import DEFAULT_WHISPER, Speech
 from fairseq_negsum.speech.sound import Samples
 from fairseq_negsum.speech.whisper import load_whisper
-from fairseq_negsum.text.sentences import ends_a_sentence
+from fairseq_negsum.text.sentences import ends_a_sentence, sentences
 
 Said = tuple[float, str | None]
 """A start in seconds, and a sentence. None stands for words that cannot be trusted."""
@@ -60,12 +60,18 @@ def _has_voice(samples: Samples) -> bool:
 
 
 def _sentences(words: list[Any]) -> Iterator[Said]:
-    first = 0
-    for number, (word, following) in enumerate(zip(words, [*words[1:], None], strict=False), 1):
-        is_over = following is None or following.start - word.end > _PAUSE or number - first >= _MOST_WORDS
-        if is_over or (ends_a_sentence(word.word) and following.word.startswith(" ")):
+    """A pause ends one too. But Whisper may time a first or last word on the wrong side of it."""
+    first = timed = 0
+    for number, word in enumerate(words, 1):
+        is_over = number in (len(words), first + _MOST_WORDS) or len(sentences(word.word + words[number].word)) > 1
+        if not is_over and words[number].start - word.end > _PAUSE:
+            if number - first == 1 and not ends_a_sentence(word.word):
+                timed = number
+            else:
+                is_over = ends_a_sentence(word.word) or not ends_a_sentence(words[number].word)
+        if is_over:
             # A colon is Whisper's choice of a pause, and would be read as ending a speaker's name.
             text = re.sub(r":(?!\d)", ",", "".join(own.word for own in words[first:number])).strip()
             if any(map(str.isalnum, text)):
-                yield float(words[first].start), text
-            first = number
+                yield float(words[timed].start), text
+            first = timed = number

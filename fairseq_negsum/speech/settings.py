@@ -7,7 +7,7 @@ from typing import Any
 
 from fairseq_negsum.base.devices import Hardware
 
-DEFAULT_WHISPER = "base"
+DEFAULT_WHISPER = "small"
 Keep = Callable[[str, Callable[[], list[Any]]], list[Any]]
 """Gives what an interrupted run made under this key, or else makes it."""
 

@@ -51,7 +51,9 @@ class Sound:
                 for _, alike in groupby(frames, lambda own: (own.format.name, own.layout.name, own.sample_rate)):
                     resampler = av.AudioResampler("fltp", "stereo", RATE, frame_size=4 * RATE)
                     for frame in chain(alike, [None]):
-                        yield from (np.nan_to_num(own.to_ndarray()) for own in resampler.resample(frame))
+                        yield from (
+                            np.nan_to_num(np.asarray(own.to_ndarray(), np.float32)) for own in resampler.resample(frame)
+                        )
         except (av.FFmpegError, OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             raise NegsumError(f"{self._name}: this recording is damaged or cut short ({cause})") from error

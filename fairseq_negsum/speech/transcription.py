@@ -12,7 +12,7 @@ from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.requirements import is_installed
 from fairseq_negsum.base.terminal import visible
 from fairseq_negsum.speech.settings import Speech
-from fairseq_negsum.text.turns import Turn, in_sentences, join_turns
+from fairseq_negsum.text.turns import Turn, join_turns
 from fairseq_negsum.text.webvtt import clock
 
 logger = logging.getLogger(__name__)
@@ -31,12 +31,10 @@ def transcribe(file: IO[bytes], name: str, speech: Speech) -> tuple[Turn, ...]:
         more = " and later" * (len(unsure) > 5)
         logger.warning("%s: what Whisper could not make out is left out, at %s%s", name, ", ".join(unsure[:5]), more)
     has_speakers = len({channel for _, channel, _ in said}) > 1
-    return in_sentences(
-        join_turns(
-            Turn(f"Speaker {channel + 1}" * (has_speakers and not number), text, clock(round(start)))
-            for channel, run in groupby(said, lambda own: own[1])
-            for number, (start, _, text) in enumerate(run)
-        )
+    return join_turns(
+        Turn(f"Speaker {channel + 1}" * (has_speakers and not number), text, clock(round(start)))
+        for channel, run in groupby(said, lambda own: own[1])
+        for number, (start, _, text) in enumerate(run)
     )
 
 
@@ -51,8 +49,8 @@ def _heard(file: IO[bytes], name: str, speech: Speech) -> Iterator[tuple[float, 
     channels, recognizer = Channels(sound := Sound(file, name)), Recognizer(speech)
     if not channels.seconds:
         raise NegsumError(f"{name}: this recording is empty or damaged")
-    if sound.lost_seconds > 1:
-        logger.warning("%s: %.0f seconds of it are damaged or cut off, and are left out", name, sound.lost_seconds)
+    if sound.lost_seconds > 0.3:  # Encoders pad less.
+        logger.warning("%s: %.1f seconds of it are damaged or cut off, and are left out", name, sound.lost_seconds)
     if sound.tracks > 1:
         logger.warning("%s: only the first of its %d sound tracks is read", name, sound.tracks)
 

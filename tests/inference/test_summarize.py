@@ -36,7 +36,7 @@ def test_every_input_is_answered_in_order(trained, request, negsum, tmp_path):
     (tmp_path / "c.txt").write_text("")
     result = negsum("summarize --json", tmp_path / "in", tmp_path / "gone.txt", tmp_path / "c.txt", "--model", model)
     assert "3 of 7 inputs failed" in result.error()
-    assert all(name in result.messages for name in ("a.jsonl, line 2", "b.pdf: PDF files", "gone.txt: No such file"))
+    assert all(name in result.messages for name in ("a.jsonl, line 2", "b.pdf: this PDF", "gone.txt: No such file"))
     answers = list(map(json.loads, result.printed.splitlines()))
     assert ["error" in answer for answer in answers] == [False, True, False, False, True, True, False]
     assert [answer["id"] for answer in answers] == ["00", "1", "01", "02", "b", "gone", "c"]

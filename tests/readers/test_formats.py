@@ -172,8 +172,8 @@ def test_source_and_target_files(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.pdf", b"%PDF", "PDF files cannot be read"),
-        ("a", b"%PDF-1.4", "this is a PDF"),
+        ("a.odt", b"PK", "ODT files cannot be read"),
+        ("a", b"%PDF-1.4", "this PDF is damaged"),
         ("a.txt", b"x" * 1001, "longer than the limit"),
         ("a.jsonl", b'{"text": "' + b"x" * 1001, "line 1: one record or line is longer"),
         ("a.json", b'{"text": ' + b"[" * 101 + b"]" * 101 + b"}", "limit is 100 levels"),

@@ -8,9 +8,7 @@ import pytest
 
 import fairseq_negsum
 from fairseq_negsum import NegsumError, Summarizer
-from fairseq_negsum.inference.minutes.tasks import Tasks
 from fairseq_negsum.speech import channels, recognizer, sound, transcription
-from fairseq_negsum.text.lines import source_lines
 from fairseq_negsum.text.transcript import Transcript
 from tests.support.recordings import RATE, placed, save, spoken
 
@@ -70,12 +68,17 @@ def test_two_channels_are_two_speakers_and_the_saved_transcript_reads_alike(negs
     assert sorted(own.name for own in tmp_path.iterdir()) == ["call.m4a", "call.vtt"]
 
 
-def test_a_mono_recording_has_no_speakers_and_no_owner(tiny, call, tmp_path):
+def test_a_mono_recording_has_no_speakers(tiny, call, tmp_path):
     (record,) = fairseq_negsum.read(save(tmp_path / "a.mp3", call.sum(0)), whisper="tiny", spoken_language="en")
     assert (record.kind, record.format, {turn.speaker for turn in record.turns}) == ("dialogue", "a recording", {""})
-    lines = source_lines(record, "dialogue")
-    assert lines[-1].text == "I will send you a new one tomorrow."
-    assert Tasks([line.speaker for line in lines]).owners(lines[-1], []) == [None]
+    assert record.turns[-1].text == "I will send you a new one tomorrow."
+
+
+def test_minutes_cite_times_and_invent_no_owner(negsum, scripted, minutes, call, tmp_path):
+    scripted.says = ["We decide on the tent for the trip.", "I'll bring the map by Friday."]
+    result = negsum("summarize", save(tmp_path / "a.wav", call.sum(0)), "--model meeting --json").ok()
+    sections = json.loads(result.output)["sections"]
+    assert [(own["times"], own["owner"]) for own in sections["actions"]] == [(["00:00:08"], None)]
 
 
 @pytest.mark.parametrize("suffix", [".wav", ".mp3", ".ogg", ".m4a", ".mp4"])
@@ -104,6 +107,17 @@ def test_a_long_recording_is_cut_in_pauses_and_loses_nothing(call, tmp_path, mon
     parts = voices(save(tmp_path / "a.wav", call))
     assert len(parts) > 1 and np.allclose(np.hstack([own for _, own in parts]), call, atol=1e-3)
     assert all(abs(call[:, round(start * RATE) :][:, :800]).max() < 1e-3 for start, _ in parts)
+
+
+def test_a_word_that_is_timed_beyond_a_pause_stays_in_its_sentence():
+    starts = {"Did": 0, "you?": 1, "I": 2, "did": 9, "not": 10, "go.": 15, "Well": 16, "then": 17, "we": 25, "do": 26}
+    words = [SimpleNamespace(word=f" {own}", start=at, end=at + 1) for own, at in starts.items()]
+    assert list(recognizer._sentences(words)) == [
+        (0, "Did you?"),
+        (9, "I did not go."),
+        (16, "Well then"),
+        (25, "we do"),
+    ]
 
 
 def test_silence_music_and_noise_get_no_words(scripted, tmp_path):

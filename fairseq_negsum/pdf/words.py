@@ -9,7 +9,7 @@ from typing import Any
 
 from pypdfium2 import raw
 
-from fairseq_negsum.text.paragraphs import Run
+from fairseq_negsum.pdf.paragraphs import Run
 
 _PIXELS, _LEAST_SIZE, _LEAST_CONTRAST = 1200, 2, 24  # On the longer side; in pixels; of 255.
 _WORD = re.compile(r"[^\s\x02]+\x02?")  # PDFium's sign for a hyphen that ends a line.

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
+from fairseq_negsum.pdf.paragraphs import Run, paragraphs
 from fairseq_negsum.text.page_marks import PAGE_NUMBER, whole_words
-from fairseq_negsum.text.paragraphs import Run, paragraphs
 
 _NUMBER = re.compile(r"\d{1,4}")
 _LEAST_LINES = 3  # Side by side, for two columns.
@@ -16,7 +16,7 @@ _LEAST_LINES = 3  # Side by side, for two columns.
 
 def pages_text(pages: Sequence[Sequence[Run]]) -> str:
     """Each page's words are in the order in which its file draws them."""
-    bodies = _without_heads([_without_line_numbers(_rows(_phrases(words))) for words in pages])
+    bodies = _without_heads([_without_line_numbers(_phrases(words)) for words in pages])
     columns = (column for rows in bodies for column in _columns([run for row in rows for run in row]))
     return whole_words(paragraphs([list(map(_joined, _rows(column))) for column in columns]))
 
@@ -48,8 +48,12 @@ def _rows(runs: Iterable[Run]) -> list[list[Run]]:
     return [sorted(row, key=lambda own: own.left) for row in rows]
 
 
-def _without_line_numbers(rows: list[list[Run]]) -> list[list[Run]]:
-    """As a court's transcript or a manuscript has."""
+def _without_line_numbers(runs: list[Run]) -> list[list[Run]]:
+    """In rows. A court's transcript counts every line, and a manuscript every fifth in small print."""
+    small = 0.8 * median(run.size for run in runs) if runs else 0
+    fifths = {run: int(run.text) for run in runs if run.size < small and re.fullmatch(r"\d{0,3}[05]", run.text)}
+    is_counted = len(set(fifths.values()) & {number + 5 for number in fifths.values()}) > 2
+    rows = _rows(run for run in runs if not (is_counted and run in fifths))
     numbers = {n: int(row[0].text) for n, row in enumerate(rows) if _NUMBER.fullmatch(row[0].text)}
     if sum(b == a + 1 for a, b in pairwise(numbers.values())) < max(15, 0.7 * len(rows)):
         return rows
