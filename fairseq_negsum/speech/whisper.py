@@ -9,7 +9,7 @@ from typing import Any
 
 from fairseq_negsum.base import hub
 from fairseq_negsum.base.cache import PLAIN_KIND, cached
-from fairseq_negsum.base.devices import Hardware
+from fairseq_negsum.base.devices import Hardware, needing_cublas
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.manifest import checksum
 from fairseq_negsum.base.model_folder import WEIGHTS_FILE
@@ -79,7 +79,8 @@ def _loaded(folder: Path, hardware: Hardware) -> Any:
         threads = hardware.threads or (0 if "OMP_NUM_THREADS" in os.environ else available_cores())
         model = WhisperModel(str(folder), kind, int(index or 0), "int8" if kind == "cpu" else "auto", threads)
         if kind != "cpu":
-            model.encode(np.zeros((model.model.n_mels, 3000), np.float32))
+            with needing_cublas():
+                model.encode(np.zeros((model.model.n_mels, 3000), np.float32))
         return model
 
     if not (folder / _TOKENIZER_FILE).is_file():  # faster-whisper would fetch another model's.
