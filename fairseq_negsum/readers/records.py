@@ -25,6 +25,7 @@ from fairseq_negsum.readers.fields import (
 )
 from fairseq_negsum.readers.findings import Findings
 from fairseq_negsum.readers.left_out import LeftOut
+from fairseq_negsum.readers.media import RECORDING
 from fairseq_negsum.readers.messages import CONVERSATION, group_messages
 from fairseq_negsum.readers.private import is_shown, public_lines, public_text, said_to_the_user
 from fairseq_negsum.readers.references import summary_texts
@@ -70,7 +71,7 @@ def try_records(
 def record_rows(
     path: str, fields: Fields, texts: Sequence[str], split: str | None = None, left_out: LeftOut | None = None
 ) -> Iterator[list[Row]]:
-    rows = read_rows(path, fields.expected, split, fields.encoding, left_out := left_out or LeftOut())
+    rows = read_rows(path, fields.expected, split, fields.encoding, left_out := left_out or LeftOut(), fields.speech)
     return group_messages(exported(rows, fields, left_out), fields, texts)
 
 
@@ -88,7 +89,7 @@ def messages_record(messages: Sequence[Mapping[str, object]], position: int) -> 
 
 def require_summaries(path: str, fields: Fields, split: str | None) -> None:
     """Explains why a file's records came without a field for summaries."""
-    row = next(read_rows(path, fields.expected, split, fields.encoding), None)
+    row = next(read_rows(path, fields.expected, split, fields.encoding, speech=fields.speech), None)
     if row is None or row.is_bare or path.endswith(".source"):
         raise NegsumError(
             f"{display_name(path)}: this is plain text, which holds no summaries. Use a corpus with a field "
@@ -128,7 +129,9 @@ def build_record(
     else:
         text = written = "\n".join(row.texts(name))
         lines = "\n".join(text_lines(text.replace(fields.turn_separator, "\n") if fields.turn_separator else text))
-        if fields.kind != "article" and (captions := caption_turns(lines, row.place, left_out)) is not None:
+        if row.format == RECORDING:
+            turns = caption_turns(text, row.place, left_out)
+        elif fields.kind != "article" and (captions := caption_turns(lines, row.place, left_out)) is not None:
             format_, turns = "captions", captions
         elif fields.kind != "article" and name not in ARTICLE_FIELDS and (log := log_turns(lines, left_out)):
             format_, turns = log

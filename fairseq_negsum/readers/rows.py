@@ -11,14 +11,16 @@ from fairseq_negsum.readers import limits, mail, markup, sheets, slack, tables, 
 from fairseq_negsum.readers.chat_logs import log_turns
 from fairseq_negsum.readers.json_rows import JSON_START, json_rows
 from fairseq_negsum.readers.left_out import LeftOut
+from fairseq_negsum.readers.media import media_text
 from fairseq_negsum.readers.row import Row
 from fairseq_negsum.readers.sources import Source, open_source
 from fairseq_negsum.readers.text import decode, lines_of, whole_record
+from fairseq_negsum.speech.settings import Speech
 
 _REFUSED = (
-    ".pdf .doc .rtf .odt .pages .epub .xls .ods .numbers .ppt .pptx .msg .xml .tex "
+    ".doc .rtf .odt .pages .epub .xls .ods .numbers .ppt .pptx .msg .xml .tex "
     ".ipynb .tar .tgz .bz2 .xz .zst .rar "
-    ".arrow .pkl .pt .png .jpg .jpeg .gif .mp3 .wav .m4a .mp4"
+    ".arrow .pkl .pt .png .jpg .jpeg .gif"
 )
 _HIGHLIGHT = re.compile(r"^@highlight[ \t]*$", re.MULTILINE)
 _HTML_START = re.compile(r"\s*<(!doctype html|html[\s>])", re.IGNORECASE)
@@ -30,6 +32,7 @@ def read_rows(
     split: str | None = None,
     encoding: str | None = None,
     left_out: LeftOut | None = None,
+    speech: Speech | None = None,
 ) -> Iterator[Row]:
     """A folder gives the rows of its files, in the order of their names. A file that fails ends with a broken row.
 
@@ -41,13 +44,13 @@ def read_rows(
     elif path != "-" and Path(path).is_dir():
         for file in _entries(Path(path)):
             try:
-                yield from read_rows(file, expected, split, encoding, left_out)
+                yield from read_rows(file, expected, split, encoding, left_out, speech)
             except NegsumError as error:
                 yield _failed(file, error)
     else:
         try:
             with open_source(path, split) as source:
-                format_, rows = _rows(source, path, expected, encoding, left_out)
+                format_, rows = _rows(source, path, expected, encoding, left_out, speech)
                 yield from (replace(row, format=row.format or format_, file=path) for row in rows)
         except NegsumError as error:
             yield _failed(path, error)
@@ -80,11 +83,13 @@ def _natural(name: str) -> str:
 
 
 def _rows(
-    source: Source, path: str, expected: Sequence[str], encoding: str | None, left_out: LeftOut
+    source: Source, path: str, expected: Sequence[str], encoding: str | None, left_out: LeftOut, speech: Speech | None
 ) -> tuple[str, Iterable[Row]]:
     """With the format's name."""
     name, suffix, top = source.name, source.suffix, next(source.chunks, b"")
     source = replace(source, chunks=chain([top], source.chunks))
+    if media := media_text(source, top, speech):
+        return media[0], [_whole_file(source, media[1], is_converted=True)]
     if suffix in _REFUSED.split():
         raise NegsumError(
             f"{name}: {suffix[1:].upper()} files cannot be read. Save it as text, Markdown, HTML or .docx, "

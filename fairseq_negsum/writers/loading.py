@@ -93,7 +93,7 @@ def _flan(size: str, hardware: Hardware) -> Writer:
 
 
 def _local(name: str, revision: str | None, hardware: Hardware) -> Writer:
-    from fairseq_negsum.writers.cache import cached
+    from fairseq_negsum.base.cache import cached
     from fairseq_negsum.writers.instruction.conversion import convert
     from fairseq_negsum.writers.instruction.local import Local
 

@@ -10,10 +10,9 @@ import torch
 import transformers
 
 from fairseq_negsum import NegsumError
-from fairseq_negsum.base import manifest
+from fairseq_negsum.base import cache, manifest
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.model_folder import FORMAT_VERSION
-from fairseq_negsum.writers import cache
 from fairseq_negsum.writers.seq2seq import conversion, loading
 from tests.support import seq2seq
 

@@ -29,7 +29,7 @@ def load_seq2seq(name: str, hardware: Hardware, fast: bool, step: int = 1) -> Se
 
 
 def _load_fast(name: str, folder: Path, settings: Settings, hardware: Hardware, step: int) -> Seq2Seq:
-    from fairseq_negsum.writers.cache import UnfitError, load_checked
+    from fairseq_negsum.base.cache import UnfitError, load_checked
     from fairseq_negsum.writers.seq2seq.conversion import FOLDER, convert, converted, require_current
     from fairseq_negsum.writers.seq2seq.fast import Fast
 
