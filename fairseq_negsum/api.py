@@ -32,9 +32,10 @@ from fairseq_negsum.outputs.results import Result, of_check, of_summary
 from fairseq_negsum.readers.fields import Fields
 from fairseq_negsum.readers.inputs import PathName, ReadArguments, given_fields, path_names, read_inputs
 from fairseq_negsum.readers.records import messages_record, text_record
-from fairseq_negsum.text.language import warn_if_foreign
+from fairseq_negsum.text.masking import masked
 from fairseq_negsum.text.records import Failure, Kind, Record
 from fairseq_negsum.text.turns import Dialogue, Turn
+from fairseq_negsum.writers.loading import Writers
 from fairseq_negsum.writers.options import OptionArguments, Options
 
 if TYPE_CHECKING:
@@ -56,8 +57,11 @@ Input = str | Messages | Record | Failure
 
 class CheckArguments(TypedDict, total=False):
     model: str | None
-    """`chat`, the default, or `chat-small`."""
+    """`both`, the default, `writer`, `chat` or `chat-small`."""
+    writer: str | None
+    endpoint: str | None
     kind: Kind | None
+    masking: bool | None
     device: str | None
     threads: int | None
 
@@ -75,11 +79,13 @@ class Loading:
     threads: int | None
     fast: bool
     check_model: str | None
+    writer: str | None = None
+    endpoint: str | None = None
 
     @property
     def paths(self) -> list[str]:
         """Those that may name a file or a folder, whose changes count too."""
-        return list(filter(None, [self.model]))
+        return list(filter(None, [self.model, self.writer]))
 
     def engine(self) -> Engine:
         name, hardware = self.model, Hardware(self.device, self.threads)
@@ -88,7 +94,8 @@ class Loading:
             or name in READY
             or not (Path(name).is_file() or (name.endswith(".pt") and not Path(name).is_dir()))
         ):
-            return Checked(load_engine(name, hardware, self.fast), self.check_model, hardware)
+            writers = Writers(self.writer, self.endpoint, hardware, self.fast)
+            return Checked(load_engine(name, writers, self.fast), self.check_model, writers)
         require_fairseq()
         from fairseq_negsum.prepare.export import Request, export
 
@@ -141,19 +148,23 @@ class Summarizer:
         cls,
         model: str | os.PathLike[str] | None = None,
         *,
+        writer: str | os.PathLike[str] | None = None,
+        endpoint: str | None = None,
         device: str | None = None,
         threads: int | None = None,
         fast: bool = False,
         check_model: str | None = None,
         lazy: bool = False,
     ) -> Summarizer:
-        """`model` is a ready model's name, a model folder, a checkpoint or a Hugging Face encoder-decoder's name.
+        """`model` is a ready model's name, a model folder, a checkpoint or a Hugging Face model's name.
 
         With None, each input gets the ready model that suits it, which is loaded when it is first needed. Without
         `device`, a GPU is used where one works. `fast` runs an encoder-decoder under CTranslate2, in 8-bit integers.
-        `check_model` is the model behind the option `check`. With `lazy`, any model is loaded only when it is needed.
+        `writer` writes for the ready models, on the server `endpoint` if that is given. `check_model` is the model
+        behind the option `check`. With `lazy`, any model is loaded only when it is needed.
         """
-        summarizer = cls(Loading(None if model is None else os.fspath(model), device, threads, fast, check_model))
+        model, writer = (None if own is None else os.fspath(own) for own in (model, writer))
+        summarizer = cls(Loading(model, device, threads, fast, check_model, writer, endpoint))
         if not lazy:
             _ = summarizer._engine
         return summarizer
@@ -172,7 +183,7 @@ class Summarizer:
     def stream(self, texts: Input | Iterable[Input], **options: Unpack[OptionArguments]) -> Iterator[Summary]:
         """In order, reading only a batch ahead."""
         settings = self._options(options)
-        records = map(_record, _each(texts), count(), repeat(settings.kind))
+        records = map(_record, _each(texts), count(), repeat(settings))
         chunks = chunked(records, self._engine.inputs_at_once)
         return (summary for chunk in chunks for summary in self._engine.summarize(chunk, settings))
 
@@ -210,7 +221,7 @@ class Summarizer:
 
     def explain(self, text: Input, **options: Unpack[OptionArguments]) -> Explanation:
         """The summary, with what it rests on."""
-        record = _record(text, 0, options.get("kind"))
+        record = _record(text, 0, Options(**options))
         return self._engine.explain(record, self._options(options))
 
     def explain_page(
@@ -227,7 +238,7 @@ class Summarizer:
         from fairseq_negsum.outputs.pages.explanation import write_explanations
 
         require_page_path(Path(out), overwrite)
-        items = list(map(_item, _each(texts), count(), repeat(Options(**options).kind)))
+        items = list(map(_item, _each(texts), count(), repeat(Options(**options))))
         if len(failures := [item for item in items if isinstance(item, Failure)]) == len(items):
             raise failures[0].error if failures else NegsumError("there is nothing to explain")
         settings, found = self._options(options), list[tuple[str, Explanation | NegsumError]]()
@@ -252,7 +263,7 @@ class Summarizer:
         self, texts: Input | Iterable[Input], options: Options
     ) -> Iterator[tuple[Record | Failure, Summary | NegsumError]]:
         """A lazy model is loaded for the first input that can be read, so that a mistyped name fails at once."""
-        items = map(_item, each := _each(texts), count(), repeat(options.kind))
+        items = map(_item, each := _each(texts), count(), repeat(options))
         while isinstance(first := next(items, None), Failure):
             yield first, first.error
         if first is not None:
@@ -279,34 +290,34 @@ def check(
 
 def check(sources: Any, summaries: Any, **options: Unpack[CheckArguments]) -> Check | list[Check]:
     """Whether a summary follows from its source, or each of a list from its own. The model stays loaded."""
-    records = list(map(_record, _each(sources), count(), repeat(options.get("kind"))))
+    settings = Options(kind=options.pop("kind", None), masking=options.pop("masking", None))
+    records = list(map(_record, _each(sources), count(), repeat(settings)))
     texts = [summaries] if isinstance(summaries, str | Summary) else list(summaries)
     if isinstance(summaries, Mapping) or not all(isinstance(text, str | Summary) for text in texts):
         raise TypeError("expected a summary, or a list of them, as str or Summary")
     if len(texts) != len(records):
         raise NegsumError(f"there are {len(records):,} sources, but {len(texts):,} summaries")
-    kind = Options(kind=options.pop("kind", None)).kind
     checker = _checker(**options)
-    checks = [checker(record, plain_summary(str(text)), kind) for record, text in zip(records, texts, strict=True)]
+    checks = [checker(record, plain_summary(str(text)), settings.kind) for record, text in zip(records, texts, strict=True)]
     return checks[0] if _is_one(sources) else checks
 
 
 def check_result(item: Record | Failure, **options: Unpack[CheckArguments]) -> tuple[Record | Failure, Result]:
     """The input as the checker read it, and what `negsum check --json` prints for the summary that it holds."""
-    kind = options.pop("kind", None)
-    if isinstance(item := _item(item, 0, kind), Failure):
+    settings = Options(kind=options.pop("kind", None), masking=options.pop("masking", None))
+    if isinstance(item := _item(item, 0, settings), Failure):
         return item, of_check(item, item.error)
     if item.summary is None:
         hint = "Give it in a field 'summary', or with --summary-field, --summary or --summaries"
         return item, of_check(item, NegsumError(f"{item.place}: there is no summary to check. {hint}"))
-    return item, of_check(item, _checker(**options)(item, plain_summary(item.summary), kind))
+    return item, of_check(item, _checker(**options)(item, plain_summary(item.summary), settings.kind))
 
 
 @lru_cache(maxsize=1)
-def _checker(model: str | None = None, device: str | None = None, threads: int | None = None) -> Checker:
+def _checker(model: str | None = None, writer: str | None = None, endpoint: str | None = None, device: str | None = None, threads: int | None = None) -> Checker:
     from fairseq_negsum.checking.checker import Checker
 
-    return Checker(model, Hardware(device, threads))
+    return Checker(model, Writers(writer, endpoint, Hardware(device, threads)))
 
 
 def _is_one(texts: object) -> bool:
@@ -321,21 +332,20 @@ def _each(texts: Any) -> Iterable[object]:
     return [texts] if _is_one(texts) else texts
 
 
-def _record(text: Any, number: int, kind: Kind | None) -> Record:
+def _record(text: Any, number: int, options: Options) -> Record:
     """The one place where an input becomes what the engines and the checker read, and what results refer to."""
     if isinstance(text, Failure):
         raise text.error
     if not _is_one(text):
         raise TypeError(f"text {number} must be a str or a list of messages, not {type(text).__name__}")
     if isinstance(text, str):
-        text = text_record(text, number, Fields(kind=kind))
+        text = text_record(text, number, Fields(kind=options.kind))
     record = text if isinstance(text, Record) else messages_record(text, number)
-    warn_if_foreign(record)
-    return record
+    return record if options.masking is False else masked(record)
 
 
-def _item(text: object, number: int, kind: Kind | None) -> Record | Failure:
+def _item(text: object, number: int, options: Options) -> Record | Failure:
     try:
-        return _record(text, number, kind)
+        return _record(text, number, options)
     except NegsumError as error:
         return text if isinstance(text, Failure) else Failure(str(number), error)

@@ -1,7 +1,10 @@
 """Fits sequences into batches that need little padding, and into a limit."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, groupby
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 def by_length(
@@ -33,3 +36,11 @@ def runs(numbers: Iterable[int]) -> Iterator[tuple[int, int]]:
     for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
         run = [number for _, number in pairs]
         yield run[0], run[-1]
+
+
+def even_runs(items: Sequence[T], size: Callable[[T], int], most: int) -> list[list[T]]:
+    """The fewest runs of about one size, each of which passes `most` by less than its last item."""
+    starts = list(accumulate(map(size, items), initial=0))
+    count = -(-starts[-1] // most)
+    places = groupby(zip(items, starts, strict=False), lambda pair: pair[1] * count // max(starts[-1], 1))
+    return [[item for item, _ in run] for _, run in places]

@@ -23,9 +23,9 @@ _ALIKE = 84  # Of 100, for a misspelling.
 
 
 class Details:
-    def __init__(self, source: str, capitals_are_names: bool = True) -> None:
-        """In German they are not."""
-        self._source, self._has_names, self._figures = source, capitals_are_names, Figures(source)
+    def __init__(self, source: str, language: str = "en") -> None:
+        """In German, a capital marks no name."""
+        self._source, self._has_names, self._figures = source, language in ("en", "fr", "es", "it", "pt"), Figures(source)
         self._squeezed, self._words = _squeezed(source), defaultdict[str, list[str]](list)
         for word in self._figures.known - FUNCTION_WORDS:
             self._words[word[:3]].append(word)
@@ -50,7 +50,7 @@ class Details:
             is_a_name = name and self._has_names and _is_a_name(name) and items(word)[0] not in self._figures.known
             if not (is_a_name or self._is_a_wrong_reference(word)):
                 return word
-            kin = (own for own in known if not is_a_name or (own[0].isupper() and abs(len(own) - len(word)) < 2))
+            kin = (own for own in known if not is_a_name or (own[0].isupper() and not word.startswith(own)))
             alike = process.extract(word, list(kin), scorer=fuzz.ratio, score_cutoff=_ALIKE)
             return str(alike[0][0]) if len(alike) == 1 else word
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from fairseq_negsum.checking.figures import items
@@ -16,44 +16,47 @@ _AROUND = (0, 1, -1, 2, -2)  # An answer follows its question.
 
 class Passages:
     def __init__(self, lines: Sequence[Line]) -> None:
-        self._lines, self._holders = lines, defaultdict[str, list[int]](list)
-        self._names = {speaker: _terms(speaker) for speaker in {line.speaker for line in lines}}
+        self.lines, self._holders = lines, defaultdict[str, list[int]](list)
+        self._names = {speaker: terms(speaker) for speaker in {line.speaker for line in lines}}
         for number, line in enumerate(lines):
-            for term in _terms(line.text):
+            for term in terms(line.text):
                 self._holders[term].append(number)
 
     def evidence(self, sentence: str) -> list[Line]:
         """The best line, those that add much of what it lacks, and the answer to each that asks."""
-        ranked = list(islice(self._ranked(sentence), _MOST_EVIDENCE))
+        ranked = list(islice(self.ranked(sentence), _MOST_EVIDENCE))
         chosen = {number for number, gain in ranked if gain >= 0.4 * ranked[0][1]}
-        chosen |= {n + 1 for n in chosen if self._lines[n].text.endswith("?") and n + 1 < len(self._lines)}
-        return [self._lines[number] for number in sorted(chosen)]
+        chosen |= {n + 1 for n in chosen if self.lines[n].text.endswith("?") and n + 1 < len(self.lines)}
+        return [self.lines[number] for number in sorted(chosen)]
 
     def passage(self, sentence: str, tokens: int, size: Callable[[Line], int]) -> list[Line]:
-        """The best lines with their neighbours, as far as they fit."""
-        chosen: set[int] = set()
-        for best, _ in self._ranked(sentence) if self._holders.keys() & _terms(sentence) else [(0, 0.0)]:
-            for number in (best + step for step in _AROUND):
-                if 0 <= number < len(self._lines) and number not in chosen:
-                    if (tokens := tokens - size(self._lines[number])) < 0 and chosen:
-                        return [self._lines[n] for n in sorted(chosen)]
-                    chosen.add(number)
-        return [self._lines[n] for n in sorted(chosen)]
+        return self.around((best for best, _ in self.ranked(sentence)), tokens, size) or self.around([0], tokens, size)
 
-    def _ranked(self, sentence: str) -> Iterator[tuple[int, float]]:
+    def around(self, numbers: Iterable[int], tokens: int, size: Callable[[Line], int]) -> list[Line]:
+        """Those lines with their neighbours, as far as they fit."""
+        chosen: set[int] = set()
+        for best in numbers:
+            for number in (best + step for step in _AROUND):
+                if 0 <= number < len(self.lines) and number not in chosen:
+                    if (tokens := tokens - size(self.lines[number])) < 0 and chosen:
+                        return [self.lines[n] for n in sorted(chosen)]
+                    chosen.add(number)
+        return [self.lines[n] for n in sorted(chosen)]
+
+    def ranked(self, sentence: str) -> Iterator[tuple[int, float]]:
         """Rare words count most. A line gains from a named speaker, and from its neighbours' words."""
-        terms, taken = _terms(sentence), set[int]()
+        wanted, taken = terms(sentence), set[int]()
         weights = {
-            t: math.log(1 + len(self._lines) / len(self._holders[t])) for t in sorted(terms & self._holders.keys())
+            t: math.log(1 + len(self.lines) / len(self._holders[t])) for t in sorted(wanted & self._holders.keys())
         }
-        for term in weights.keys() & set().union(*self._names.values()):
-            weights[term] *= _COVERED  # To be addressed says little.
+        for term in weights.keys() & MANNERS.union(*self._names.values()):
+            weights[term] *= _COVERED  # To be addressed or thanked says little.
         while True:
             own: Counter[int] = Counter()
             for term, weight in weights.items():
                 own.update(dict.fromkeys(self._holders[term], weight))
             gains = {
-                n: gain * (1.3 if self._names[self._lines[n].speaker] & terms else 1) + (own[n - 1] + own[n + 1]) / 8
+                n: gain * (1.5 if self._names[self.lines[n].speaker] & wanted else 1) + (own[n - 1] + own[n + 1]) / 8
                 for n, gain in sorted(own.items())
                 if n not in taken
             }
@@ -61,9 +64,17 @@ class Passages:
                 return
             taken.add(best := max(gains, key=gains.__getitem__))
             yield best, own[best]
-            for term in weights.keys() & _terms(self._lines[best].text):
+            for term in weights.keys() & terms(self.lines[best].text):
                 weights[term] *= _COVERED
 
 
-def _terms(text: str) -> set[str]:
+def terms(text: str) -> set[str]:
     return set(content_stems(" ".join(items(text))))
+
+
+MANNERS = terms(
+    "customer agent hi hello hey thanks thanked please sorry apologized welcome great good nice glad happy day night "
+    "bye goodbye wished help helpful assistance anything else further offered ok okay yes conversation ended said "
+    "asked told today know let"
+)
+"""The words of courtesy and of reporting, which tell nothing of the matter."""

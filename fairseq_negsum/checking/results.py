@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.text.turns import Span
 
-CHECK_MODELS = ("chat", "chat-small")
+CHECK_MODELS = ("both", "writer", "chat", "chat-small")
 THRESHOLD = 0.5
 
 
-def check_model(name: str | None) -> str:
+def check_model(name: str | None) -> str | None:
     if name not in (None, *CHECK_MODELS):
         raise NegsumError(f"{name!r} is not a model that checks. There are {', '.join(CHECK_MODELS)}")
-    return name or CHECK_MODELS[0]
+    return name
 
 
 @dataclass(frozen=True, kw_only=True)

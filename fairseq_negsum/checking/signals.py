@@ -1,4 +1,4 @@
-"""What the model and the spelling say of each sentence of a summary."""
+"""What Flan-T5 says of each sentence of a summary."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,17 +8,14 @@ import numpy as np
 
 from fairseq_negsum.base.pausing import pause
 from fairseq_negsum.base.workers import chunked
-from fairseq_negsum.checking.details import Details
 from fairseq_negsum.checking.passages import Passages
-from fairseq_negsum.checking.pronouns import with_names
 from fairseq_negsum.cues import CueOptions
 from fairseq_negsum.cues.base import negatives
 from fairseq_negsum.cues.speaker_swap import SpeakerSwap
-from fairseq_negsum.cues.speakers import speakers
-from fairseq_negsum.text.lines import LONGEST, Line, as_turns, source_lines
+from fairseq_negsum.text.lines import Line, as_turns
 from fairseq_negsum.text.model_tokens import TEXT
-from fairseq_negsum.text.records import Kind, Record
-from fairseq_negsum.text.turns import Dialogue, source_text
+from fairseq_negsum.text.records import Kind
+from fairseq_negsum.text.turns import Dialogue, Turn
 from fairseq_negsum.writers.parts import Part
 from fairseq_negsum.writers.published import PROMPT
 from fairseq_negsum.writers.seq2seq.fast import Fast
@@ -35,32 +32,35 @@ _SENTENCES_AT_ONCE = 8
 
 @dataclass(frozen=True)
 class Signals:
-    verdict: float
-    """The model's log-odds that the sentence follows."""
-    denial: float
+    """One that was not measured is 0."""
+
+    verdict: float = 0.0
+    """Flan-T5's log-odds that the sentence follows."""
+    denial: float = 0.0
     """Its log-odds that the source says otherwise, against its saying nothing."""
-    swap: float
+    swap: float = 0.0
     """The nats by which the sentence's tokens are likelier under Speaker Swap, counting only those that are."""
-    missing: tuple[str, ...]
+    belief: float = 0.0
+    """The instruction model's log-odds that it is true."""
+    missing: tuple[str, ...] = ()
     """Its names, numbers and dates that the source lacks."""
 
 
 class Source:
-    def __init__(self, model: Fast, record: Record, kind: Kind) -> None:
-        self._model, lines = model, source_lines(record, kind, LONGEST)
-        turns = record.turns if kind == "dialogue" else as_turns(lines)
+    """Flan-T5 with one source before it."""
+
+    def __init__(self, model: Fast, turns: Sequence[Turn], kind: Kind, passages: Passages) -> None:
+        self._model, self._passages = model, passages
         self._whole = Part(kind, turns, Spelling(turns, model.can_spell, name_speakers=True))
         self._fits = len(model.encode(self._whole.source()[: 20 * _WHOLE_TOKENS])) <= _WHOLE_TOKENS
-        self.passages, self._details = Passages(lines), Details(source_text(turns))
 
-    def signals(self, sentences: Sequence[str]) -> Iterator[Signals]:
-        claims = with_names(sentences, speakers(Dialogue("", tuple(self._whole.turns))))
+    def signals(self, sentences: Sequence[str], claims: Sequence[str]) -> Iterator[Signals]:
+        """The claims are the sentences with names for their pronouns."""
         for part, same in groupby(zip(sentences, claims, strict=True), lambda pair: self._part(pair[1])):
             for own in chunked(same, _SENTENCES_AT_ONCE):
-                for (text, claim), swap in zip(own, self._swaps(part, [text for text, _ in own]), strict=True):
+                for (_, claim), swap in zip(own, self._swaps(part, [text for text, _ in own]), strict=True):
                     pause()
-                    missing = tuple(text[start:end] for start, end in self._details.missing(text))
-                    yield Signals(*self._verdict(part, claim), swap, missing)
+                    yield Signals(*self._verdict(part, claim), swap)
 
     def _part(self, sentence: str) -> Part:
         def size(line: Line) -> int:
@@ -68,7 +68,7 @@ class Source:
 
         if self._fits:
             return self._whole
-        return replace(self._whole, turns=as_turns(self.passages.passage(sentence, _PASSAGE_TOKENS, size)))
+        return replace(self._whole, turns=as_turns(self._passages.passage(sentence, _PASSAGE_TOKENS, size)))
 
     def _verdict(self, part: Part, sentence: str) -> tuple[float, float]:
         model = self._model

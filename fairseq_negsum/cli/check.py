@@ -8,12 +8,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import tee
+from typing import Any
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.staging import require_outside
 from fairseq_negsum.base.terminal import show
 from fairseq_negsum.checking.results import CHECK_MODELS, THRESHOLD
-from fairseq_negsum.cli import arguments
+from fairseq_negsum.cli import arguments, decoding
 from fairseq_negsum.evaluation.summary_files import in_order_of, of_sources, read_hypotheses
 from fairseq_negsum.outputs.files import Output
 from fairseq_negsum.outputs.reporting import reported
@@ -43,7 +44,8 @@ def add_command(commands: arguments.Commands) -> None:
     parser.add_argument("--json", action="store_true", help="one object a line: id, score, sentences")
     parser.add_argument("--worst", type=arguments.whole_number(1), metavar="N", help="only the N lowest, lowest first")
     arguments.add_out(parser)
-    parser.add_argument("--model", choices=CHECK_MODELS, help="default: chat")
+    parser.add_argument("--model", choices=CHECK_MODELS, help="who judges (default: both Flan-T5, which is chat, and the writer)")
+    decoding.add_writer(parser)
     arguments.add_kind_and_limit(parser)
     arguments.add_device(parser)
     arguments.add_fields(parser)
@@ -75,6 +77,10 @@ def _run(args: argparse.Namespace) -> None:
     arguments.require_no_failure(tally["failed"], tally["inputs"])
 
 
+def _options(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in ("model", "writer", "endpoint", "kind", "masking", "device", "threads")}
+
+
 def _write(args: argparse.Namespace) -> list[Result]:
     is_elsewhere = (args.summary or args.summaries) and args.out.suffix.lower() not in (".jsonl", ".txt")
 
@@ -84,14 +90,13 @@ def _write(args: argparse.Namespace) -> list[Result]:
 
     require_outside(args.out, [args.summaries])
     output = Output(args.out, args.files, overwrite=args.overwrite, encoding=args.encoding)
-    return output.write(_inputs(args), work, ("check", args.model, args.kind, args.device, bool(is_elsewhere)))
+    return output.write(_inputs(args), work, ("check", _options(args) | {"threads": None}, bool(is_elsewhere)))
 
 
 def _checks(inputs: Iterable[Record | Failure], args: argparse.Namespace) -> Iterator[tuple[Record | Failure, Result]]:
     from fairseq_negsum.api import check_result
 
-    options = {name: getattr(args, name) for name in ("model", "kind", "device", "threads")}
-    pairs, again = tee(check_result(item, **options) for item in inputs)
+    pairs, again = tee(check_result(item, **_options(args)) for item in inputs)
     # On one terminal, the verdicts show the progress themselves.
     with_bar = bool(args.worst or args.out) or not sys.stdout.isatty()
     results = reported((result for _, result in again), "checked", with_bar=with_bar)

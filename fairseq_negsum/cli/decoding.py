@@ -51,21 +51,37 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="M",
-        help="chat, chat-small, ticket, meeting, extract, a model folder, a checkpoint or a Hugging Face "
-        "encoder-decoder (default: chat, ticket, meeting or extract, by the input)",
+        help="chat, chat-small, ticket, thread, meeting, extract, a model folder, a checkpoint or a Hugging Face "
+        "model (default: a ready one, by the input)",
     )
+    add_writer(parser)
+    parser.add_argument("--ask", metavar="QUESTION", help="answer this from each conversation, with its turns")
     parser.add_argument("--fast", action="store_true", help="run an encoder-decoder in 8-bit integers")
     parser.add_argument(
         "--check",
         action=argparse.BooleanOptionalAction,
-        help="add the verdicts of `negsum check` (default: only in `explain`, after chat or ticket)",
+        help="add the verdicts of `negsum check` (default: only in `explain`, after Flan-T5)",
     )
-    parser.add_argument("--check-model", choices=CHECK_MODELS, help="default: chat")
+    parser.add_argument("--check-model", choices=CHECK_MODELS, help="as `check --model`")
     arguments.add_device(parser)
     add_decoding(parser).add_argument(
         "--long-inputs",
         choices=LONG_INPUTS,
         help="beyond the model's limit: let the extractor choose what it reads, summarize in parts (default), or cut",
+    )
+
+
+def add_writer(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--writer",
+        metavar="NAME",
+        help="smollm3, flan, a Hugging Face model or a folder (default: flan for short English chats, else smollm3)",
+    )
+    parser.add_argument(
+        "--endpoint", metavar="URL", help="the writer is on this OpenAI-compatible server, whose key is NEGSUM_API_KEY"
+    )
+    parser.add_argument(
+        "--no-masking", dest="masking", action="store_false", default=None, help="leave cards, passwords and codes in"
     )
 
 
@@ -81,5 +97,5 @@ def summarizer(args: argparse.Namespace) -> "Summarizer":
     from fairseq_negsum.api import Summarizer
 
     return Summarizer.load(
-        args.model, device=args.device, threads=args.threads, fast=args.fast, check_model=args.check_model, lazy=True
+        args.model, writer=args.writer, endpoint=args.endpoint, device=args.device, threads=args.threads, fast=args.fast, check_model=args.check_model, lazy=True
     )

@@ -9,7 +9,7 @@ from fairseq_negsum.base.terminal import show
 from fairseq_negsum.cli import arguments
 from fairseq_negsum.outputs.transcripts import save_transcript
 from fairseq_negsum.readers.inputs import read_inputs
-from fairseq_negsum.text.language import warn_if_foreign
+from fairseq_negsum.text.language import LANGUAGES, warn_if_foreign
 from fairseq_negsum.text.records import Failure, Kind, Record
 from fairseq_negsum.text.turns import fold_spaces
 
@@ -46,7 +46,7 @@ def _run(args: argparse.Namespace) -> None:
             if args.json:
                 arguments.print_json({"id": item.id, "error": str(item.error)})
         else:
-            warn_if_foreign(item)
+            warn_if_foreign(item, LANGUAGES)
             (_print_json if args.json else _print)(item, args.kind or item.kind)
     if not count:
         raise NegsumError(f"{', '.join(args.files)}: there is no dialogue or article in it")

@@ -10,11 +10,12 @@ from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.checking.checker import Checker
 from fairseq_negsum.metrics.base import Examples, Table
 from fairseq_negsum.readers.records import text_record
+from fairseq_negsum.writers.loading import Writers
 
 
 class CheckMetric:
     def __init__(self, name: str | None, hardware: Hardware) -> None:
-        checker = Checker(name, hardware)
+        checker = Checker(name, Writers(None, None, hardware))
         self._check = cache(lambda source, summary: checker(text_record(source, 0), summary))
         self.signature = f"check:{checker.name}|unit:sentence"
 

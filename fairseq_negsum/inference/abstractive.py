@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from fairseq_negsum.inference.bundles import BUNDLED
 from fairseq_negsum.inference.engine import Summary
 from fairseq_negsum.inference.evidence import Written, part_evidence
 from fairseq_negsum.inference.length import Draft, Fragment
+from fairseq_negsum.text.language import warn_if_foreign
 from fairseq_negsum.text.model_tokens import TEXT
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.text.turns import join_turns, source_text
@@ -22,8 +23,8 @@ from fairseq_negsum.writers.options import USUAL_WORDS, LongInputs, Options
 from fairseq_negsum.writers.parts import Part, Splitter, sentence_turns
 from fairseq_negsum.writers.seq2seq.loading import load_seq2seq
 from fairseq_negsum.writers.seq2seq.writer import EncoderDecoder
-from fairseq_negsum.writers.writer import Prompt, Writer
 from fairseq_negsum.writers.spelling import Spelling
+from fairseq_negsum.writers.writer import Prompt, Writer
 
 if TYPE_CHECKING:
     from fairseq_negsum.inference.extractive import Extractive
@@ -69,6 +70,7 @@ class Abstractive:
 
     def parts(self, record: Record, options: Options) -> list[Part]:
         """None for a blank input."""
+        warn_if_foreign(record)
         whole, room, size = self._whole(record, options), self._room(options), self.writer.size
         if not any(turn.text for turn in whole.turns):
             return []

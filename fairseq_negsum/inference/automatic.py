@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, cast
 
-from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import ModelError, NegsumError
 from fairseq_negsum.inference import choice
 from fairseq_negsum.inference.engine import Engine, Explanation, Summary
@@ -30,9 +29,9 @@ class Automatic:
     name, inputs_at_once = "the ready models", 96
     options = tuple(field.name for field in fields(Options))
 
-    def __init__(self, model: str | None, writers: Writers, hardware: Hardware, load: Callable[[str], Engine]) -> None:
+    def __init__(self, model: str | None, writers: Writers, load: Callable[[str], Engine]) -> None:
         """`load` gives the engine of `meeting` or `extract`. A model that is named is loaded now."""
-        self._model, self._writers, self._hardware, self._load = model, writers, hardware, load
+        self._model, self._writers, self._load = model, writers, load
         self._engines, self._warned = dict[str, Engine](), set[str]()
         if model is not None:
             engine = self._engine(self._key(model, None))
@@ -91,7 +90,7 @@ class Automatic:
             return self._load(key)
         from fairseq_negsum.inference.ready import Ready
 
-        return Ready(key, self._writers.small("chat-small" if key == "chat-small" else "chat"), self._hardware)
+        return Ready(key, self._writers.small("chat-small" if key == "chat-small" else "chat"), self._writers.hardware)
 
     def _suited(self, key: str, record: Record, options: Options) -> Engine:
         """In a mixed file, a flag of encoder-decoders is for the inputs that one writes."""

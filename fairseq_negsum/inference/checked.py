@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
-from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.checking.results import check_model
 from fairseq_negsum.inference.engine import Engine, Explanation, Summary
 from fairseq_negsum.text.records import Record
+from fairseq_negsum.writers.loading import Writers
 from fairseq_negsum.writers.options import Options
 
 if TYPE_CHECKING:
@@ -16,9 +15,10 @@ if TYPE_CHECKING:
 
 
 class Checked:
-    def __init__(self, engine: Engine, model: str | None, hardware: Hardware) -> None:
+    def __init__(self, engine: Engine, model: str | None, writers: Writers) -> None:
         self.name, self.options, self.inputs_at_once = engine.name, engine.options, engine.inputs_at_once
-        self._engine, self._model, self._hardware = engine, check_model(model), hardware
+        self._engine, self._model, self._writers = engine, check_model(model), writers
+        self._checkers: dict[str | None, Checker] = {}
 
     def summarize(self, records: Sequence[Record], options: Options) -> Iterable[Summary]:
         summaries = self._engine.summarize(records, options)
@@ -27,14 +27,13 @@ class Checked:
     def explain(self, record: Record, options: Options) -> Explanation:
         """With the check unasked, where that needs no other model."""
         found = self._engine.explain(record, options)
-        is_wanted = found.writer == self._model if options.check is None else options.check
-        return replace(found, summary=self._checked(record, found.summary)) if is_wanted else found
+        if options.check is None and found.writer in ("chat", "chat-small") and self._model in (None, found.writer):
+            return replace(found, summary=self._checked(record, found.summary, found.writer))
+        return replace(found, summary=self._checked(record, found.summary)) if options.check else found
 
-    def _checked(self, record: Record, summary: Summary) -> Summary:
-        return replace(summary, check=self._checker(record, summary.summary, summary.kind))
-
-    @cached_property
-    def _checker(self) -> "Checker":
+    def _checked(self, record: Record, summary: Summary, model: str | None = None) -> Summary:
         from fairseq_negsum.checking.checker import Checker
 
-        return Checker(self._model, self._hardware)
+        if (model := model or self._model) not in self._checkers:
+            self._checkers[model] = Checker(model, self._writers)
+        return replace(summary, check=self._checkers[model](record, summary.summary, summary.kind))

@@ -6,10 +6,11 @@ from collections.abc import Callable
 import regex
 
 from fairseq_negsum.inference.minutes.cleaning import is_raw
-from fairseq_negsum.text.roles import role
 from fairseq_negsum.text.chat_lines import DATE
 from fairseq_negsum.text.language import language
 from fairseq_negsum.text.records import Record
+from fairseq_negsum.text.roles import role
+from fairseq_negsum.text.words import EMOJI
 from fairseq_negsum.writers.options import Options
 
 _ONLY_FOR_EXTRACTS = {"max_edus", "usual_words", "grammatical", "trigram_blocking"}
@@ -17,8 +18,8 @@ _CHAT_WORDS = 180  # Flan-T5 writes one line, however much has happened.
 MEETING_WORDS = 700
 _TYPED_IN = re.compile(r"WhatsApp|Slack|mail|IRC|Discord|Telegram|LINE|Meta's|ShareGPT|[Cc]hat")
 _CODE = r"\\|`|[{}]|(?<![\w/])(?:~|\.{0,2})/[\w.-]+/|~/|\w\[|\w\(\)|(?<![<\w])[a-z]+_[a-z]+(?![\w>])"
-_UNREADABLE = regex.compile(rf"{_CODE}|\p{{Emoji_Presentation}}|\ufe0f|[^\P{{L}}\p{{Latin}}]")
-_TYPED = regex.compile(rf"{_CODE}|\p{{Emoji_Presentation}}|https?://|(?<!\w)@\w|^[^\s:]+: |[:;]-?[)(DP](?!\w)")
+_UNREADABLE = regex.compile(rf"{_CODE}|{EMOJI.pattern}|[^\P{{L}}\p{{Latin}}]")
+_TYPED = regex.compile(rf"{_CODE}|{EMOJI.pattern}|https?://|(?<!\w)@\w|^[^\s:]+: |[:;]-?[)(DP](?!\w)")
 
 
 def model_for(record: Record, options: Options, is_long: Callable[[Record], bool]) -> str:

@@ -21,6 +21,7 @@ from fairseq_negsum.extractor.wording import GAP, one_line
 from fairseq_negsum.inference.engine import Explanation, Summary
 from fairseq_negsum.inference.extractor_folder import ExtractorModel, read_extractor
 from fairseq_negsum.inference.length import cut_at
+from fairseq_negsum.text.language import warn_if_foreign
 from fairseq_negsum.text.records import Kind, Record
 from fairseq_negsum.text.transcript import Transcript
 from fairseq_negsum.text.turns import Turn, fold_spaces
@@ -85,6 +86,7 @@ class Extractive:
         return (self.explain(record, options).summary for record in records)
 
     def explain(self, record: Record, options: Options) -> Extracted:
+        warn_if_foreign(record)
         scored = self.score(record, options.kind or record.kind)
         chosen = self.choose(scored, options)
         whole = bool(self._defaults.updated(options).grammatical)

@@ -12,12 +12,12 @@ from safetensors.torch import load_file, save
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.manifest import MODEL_KIND, checked_path, read_manifest
 from fairseq_negsum.base.model_folder import FORMAT_VERSION, WEIGHTS_FILE
+from fairseq_negsum.extractor import minilm
 from fairseq_negsum.extractor.encoder_spec import SPEC_FILE, TOKENIZER_FILE, EncoderSpec
 from fairseq_negsum.extractor.graph import Graph
 from fairseq_negsum.extractor.graph_batch import GraphBatch
 from fairseq_negsum.extractor.network import ExtractorSettings, Network
 from fairseq_negsum.extractor.text_encoder import TextEncoder
-from fairseq_negsum.inference import minilm
 from fairseq_negsum.writers.options import Options
 
 _CONFIG, _DECODING, _ENCODER = "config.json", "decoding.json", "encoder.safetensors"

@@ -1,10 +1,8 @@
 """From what the user names as the model to its engine."""
 
-from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.model_folder import model_manifest
 from fairseq_negsum.inference.automatic import ANY_FORM, WRITTEN, Automatic
@@ -20,31 +18,29 @@ _FOLDERS = {"extract": BUNDLED, "meeting": BUNDLED_FOR_MEETINGS}
 _WITHOUT_MANIFEST = "bart"
 
 
-def load_engine(
-    model: str | None, hardware: Hardware, fast: bool = False, writer: str | None = None, endpoint: str | None = None
-) -> Engine:
+def load_engine(model: str | None, writers: Writers, fast: bool = False) -> Engine:
     """`model` is a ready model, a folder or a name on the hub. Only the module that it needs is imported."""
-
-    def load(name: str, fast: bool = False) -> Engine:
-        name = name if _is_model_folder(name) else str(_FOLDERS.get(name, name))
-        if (kind := _kind(name)) == "meeting":
-            from fairseq_negsum.inference.minutes.engine import Minutes
-
-            return Minutes(Path(name), writers, hardware)
-        if model is not None and writer is not None:
-            raise NegsumError(f"--writer is for the ready models that write, and not for --model {model}")
-        if kind == _WITHOUT_MANIFEST and is_decoder(name):
-            return Automatic(ANY_FORM, Writers(name, None, hardware), hardware, load_meeting(name))
-        engine: Engine = import_module(f"{__package__}.{LOADERS[kind]}").load(name, hardware, fast)
-        return engine
-
-    def load_meeting(name: str) -> Callable[[str], Engine]:
-        return lambda own: load_engine(own, hardware, writer=name)
-
-    writers = Writers(writer, endpoint, hardware, fast)
     if model is None or (model in WRITTEN and not _is_model_folder(model)):
-        return Automatic(model, writers, hardware, load)
-    return load(model, fast)
+        return Automatic(model, writers, lambda name: _load(name, writers))
+    if _kind(folder := _folder(model)) != "meeting" and writers.name is not None:
+        raise NegsumError(f"--writer is for the ready models that write, and not for --model {model}")
+    if model_manifest(folder) is None and is_decoder(model):
+        own = Writers(model, None, writers.hardware)
+        return Automatic(ANY_FORM, own, lambda name: _load(name, own))
+    return _load(model, writers, fast)
+
+
+def _load(model: str, writers: Writers, fast: bool = False) -> Engine:
+    if (kind := _kind(folder := _folder(model))) == "meeting":
+        from fairseq_negsum.inference.minutes.engine import Minutes
+
+        return Minutes(Path(folder), writers)
+    engine: Engine = import_module(f"{__package__}.{LOADERS[kind]}").load(folder, writers.hardware, fast)
+    return engine
+
+
+def _folder(model: str) -> str:
+    return model if _is_model_folder(model) else str(_FOLDERS.get(model, model))
 
 
 def published_name(model: str) -> str | None:

@@ -12,6 +12,7 @@ from fairseq_negsum.inference.small_talk import without_inventions
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.writers.options import Options
 from fairseq_negsum.writers.parts import Part
+from fairseq_negsum.writers.reading import Reading
 from fairseq_negsum.writers.writer import Prompt, Writer
 
 # The second answer also says how it stands. A third question, for the outcome, invents happy endings.
@@ -40,6 +41,6 @@ class Ready(Guarded):
 
     def summary(self, record: Record, options: Options, written: Sequence[tuple[Part, list[Draft]]]) -> Summary:
         summary = super().summary(record, options, written)
-        cited = Citations(record, summary.kind)
+        cited = Citations(Reading(record, summary.kind))
         sentences = (sentence for _, drafts in written for draft in drafts for sentence in draft)
-        return replace(summary, statements=tuple(cited.statement(own, cited.evidence(own)) for own in sentences))
+        return replace(summary, statements=tuple(map(cited.statement, sentences)))

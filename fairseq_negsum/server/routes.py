@@ -21,7 +21,7 @@ from fairseq_negsum.readers.records import messages_record, text_record
 from fairseq_negsum.server.jobs import Job
 from fairseq_negsum.server.worker import FullError, Worker
 from fairseq_negsum.text.records import Failure, Kind, Record
-from fairseq_negsum.writers.options import Options
+from fairseq_negsum.writers.options import LONGEST_QUESTION, Options
 
 _LOCAL_NAMES = ("localhost", "::1")
 _SECONDS_TO_SEND = 30
@@ -47,6 +47,7 @@ class _Body(BaseModel):
 class _ToSummarize(_Body):
     max_words: int | None = Field(None, ge=1, le=10**6)
     check: bool | None = None
+    ask: str | None = Field(None, min_length=1, max_length=LONGEST_QUESTION)
 
 
 class _ToCheck(_Body):
@@ -120,7 +121,7 @@ def build_app(worker: Worker, defaults: Options, max_bytes: int, max_work: int, 
     @app.post("/summarize")
     async def summarize(request: Request) -> JSONResponse:
         given = await body(request, _ToSummarize)
-        options = defaults.updated(Options(kind=given.kind, check=given.check, max_words=given.max_words))
+        options = defaults.updated(Options(kind=given.kind, check=given.check, max_words=given.max_words, ask=given.ask))
         return await reply(request, given, lambda _, record: Job(record, options), results.of_summary)
 
     @app.post("/check")
@@ -129,7 +130,7 @@ def build_app(worker: Worker, defaults: Options, max_bytes: int, max_work: int, 
         summaries = [given.summary] if isinstance(given.summary, str) else given.summary or given.summaries or []
         if len(summaries) != len(given.sources()[0]):
             raise HTTPException(422, "give a 'summary', or for several texts as many 'summaries'")
-        options = Options(kind=given.kind)
+        options = Options(kind=given.kind, masking=defaults.masking)
         return await reply(
             request,
             given,

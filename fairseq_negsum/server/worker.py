@@ -7,6 +7,7 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from concurrent.futures import InvalidStateError
 from contextlib import suppress
+from typing import Any
 
 from fairseq_negsum.api import Summarizer, check_result
 from fairseq_negsum.base.errors import NegsumError
@@ -125,7 +126,6 @@ class Worker:
         records, options, own = [job.record for job in batch], batch[0].options, self._summarizer.loading
         if not batch[0].is_check:
             return self._summarizer.results(records, **options.given())
-        return (
-            check_result(record, kind=options.kind, model=own.check_model, device=own.device, threads=own.threads)[1]
-            for record in records
-        )
+        given: Any = {name: getattr(own, name) for name in ("writer", "endpoint", "device", "threads")}
+        given |= {"model": own.check_model, "kind": options.kind, "masking": options.masking}
+        return (check_result(record, **given)[1] for record in records)

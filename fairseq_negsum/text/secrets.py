@@ -28,7 +28,7 @@ _CARD = re.compile(_ALONE(r"\d{13,19}|\d{4}(?:[ .-]{1,3}\d{4}){3}(?:[ -]\d{3})??
 _CODE = re.compile(_ALONE(r"\d{3,4}[ -]\d{3,4}|\d(?:[ -]\d){2,7}|(?:G-)?\d{3,8}|(?=[A-Z]*\d)[A-Z\d]{6,8}"))
 _NAMED_AFTER = re.compile(r" (?:is|was) (?:\w+ ){1,3}$")
 _LINK = re.compile(r"""[^.!?\n:=]{0,40}?(?:(?P<sign>[:=])|(?<!\w)(?:is|was|to|be|'s|est|es|ist|lautet|è|é)(?!\w))|""", re.I)
-_VALUE = re.compile(r"""[\s:]*(?:now )?(?:["'`“‘«](?P<quoted>[^\n"'`”’»]{3,64})["'`”’»]|(?P<word>\S*[^\s.,;?)]))""")
+_VALUE = re.compile(r"""[\s:]*(?:now )?(?:["'`“‘«](?P<quoted>[^\n"'`”’»]{2,63}[^\n"'`”’»?])["'`”’»](?!\w)|(?P<word>\S*[^\s.,;?)]))""")
 _MIXED = re.compile(r"(?!\S+@\S+\.\w|\w+://|<\w+>|[/~])(?=\S*[^\W_])(?=\S*(?:\d|[a-z][A-Z]|[@#$%^&*+_=]|!\w))\S{4,}")
 _IN_AN_ADDRESS = re.compile(r"://[^\s:/@]{1,64}:([^\s/@]{1,128})@")
 _STATE = re.compile(

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from fairseq_negsum.text.porter import stem
 
+EMOJI = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\u2b55\ufe0f]")
 WORD = re.compile(r"[^\W_]+")
 _NEGATION = re.compile(r"\b(?:no|not|never|none|nobody|nothing|neither|cannot|nope|nah)\b|n['’]t\b", re.IGNORECASE)
 

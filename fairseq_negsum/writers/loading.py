@@ -27,18 +27,18 @@ class Writers:
     def __init__(self, name: str | None, endpoint: str | None, hardware: Hardware, fast: bool = False) -> None:
         if endpoint is not None and name is None:
             raise NegsumError("--endpoint needs --writer, with the name that the model has on that server")
-        self.name, self.endpoint, self._hardware, self._fast = name, endpoint, hardware, fast
+        self.name, self.endpoint, self.hardware, self._fast = name, endpoint, hardware, fast
 
     @cached_property
     def follow_instructions(self) -> bool:
         """Does `large`? This loads no model."""
         if self.name is None:
-            return (PINNED[0], self._hardware) in _loaded or _has_memory(self._hardware)
+            return (PINNED[0], self.hardware) in _loaded or _has_memory(self.hardware)
         return self.endpoint is not None or self.name == SMOLLM3 or (self.name != FLAN and is_decoder(self.name))
 
     def small(self, size: str = "chat") -> Writer:
         """`size` is `chat` or `chat-small`."""
-        return self.large if self.name not in (None, FLAN) else _flan(size, self._hardware)
+        return self.large if self.name not in (None, FLAN) else _flan(size, self.hardware)
 
     @cached_property
     def large(self) -> Writer:
@@ -51,16 +51,16 @@ class Writers:
         if self.endpoint is not None:
             from fairseq_negsum.writers.endpoint import Endpoint
 
-            return Endpoint(self.endpoint, self.name or "", self._hardware.threads)
+            return Endpoint(self.endpoint, self.name or "", self.hardware.threads)
         if self.follow_instructions:
             name, revision = PINNED if self.name in (None, SMOLLM3) else (self.name or "", None)
-            return _local(name, revision, self._hardware)
+            return _local(name, revision, self.hardware)
         if self.name is None or self.name == FLAN:
-            return _flan("chat", self._hardware)
+            return _flan("chat", self.hardware)
         from fairseq_negsum.writers.seq2seq.loading import load_seq2seq
         from fairseq_negsum.writers.seq2seq.writer import EncoderDecoder
 
-        return EncoderDecoder(self.name, load_seq2seq(self.name, self._hardware, self._fast))
+        return EncoderDecoder(self.name, load_seq2seq(self.name, self.hardware, self._fast))
 
 
 def is_decoder(name: str) -> bool:

@@ -12,6 +12,7 @@ LongInputs = Literal["extract", "parts", "truncate"]
 LONG_INPUTS: tuple[LongInputs, ...] = ("extract", "parts", "truncate")
 USUAL_WORDS = 120
 """For a meeting's overview, and for the joined summaries of a long input's parts."""
+LONGEST_QUESTION = 500
 FOR_ANY_MODEL = ("kind", "check", "masking")
 _LEAST = {
     "max_words": 1,
@@ -78,6 +79,8 @@ class Options:
                 raise NegsumError(f"{name} must be one of {', '.join(allowed)}, not {getattr(self, name)!r}")
         if self.prompt is not None and (not isinstance(self.prompt, str) or self.prompt.count(TEXT) != 1):
             raise NegsumError(f"the prompt must hold {TEXT} once, where the source is to stand, not {self.prompt!r}")
+        if self.ask is not None and not (isinstance(self.ask, str) and 0 < len(self.ask.strip()) <= LONGEST_QUESTION):
+            raise NegsumError(f"ask must be a question of 1 to {LONGEST_QUESTION} characters")
         if self.lenpen is not None and not math.isfinite(self.lenpen):
             raise NegsumError(f"lenpen must be a finite number, not {self.lenpen}")
         if self.min_len_factor is not None and not 0 <= self.min_len_factor < math.inf:

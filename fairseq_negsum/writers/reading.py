@@ -12,13 +12,14 @@ from fairseq_negsum.text.transcript import Transcript
 from fairseq_negsum.writers.tidying import Said, tidied
 from fairseq_negsum.writers.writer import Prompt
 
+_WHOLE_TURN = 220  # Characters. A longer turn is cited by its sentences.
 _SYSTEM = "You write short, exact notes on conversations. You state only what was said."
 _FRAME = "<conversation>\n{text}\n</conversation>\n\n"
 
 
-def about(source: str, request: str, start: str = "", is_grounded: bool = False) -> Prompt:
+def about(source: str, request: str, start: str = "", is_grounded: bool = False, subject: str = "") -> Prompt:
     """All prompts begin alike, so that a writer reads a source once for all of them."""
-    return Prompt(_FRAME + request.replace("{text}", "{ text }"), source, start, _SYSTEM, is_grounded)
+    return Prompt(_FRAME + request.replace("{text}", "{ text }"), source, start, _SYSTEM, is_grounded, subject)
 
 
 class Reading:
@@ -51,7 +52,7 @@ def _placed(said: Said, transcript: Transcript) -> Iterator[Line]:
     """A sentence that was changed within has its whole turn's place."""
     first, last = transcript.spans[said.number]
     done = first
-    for text in short_sentences(said.text):
+    for text in [said.text] if len(said.text) <= _WHOLE_TURN else short_sentences(said.text):
         found = re.compile(r"\s+".join(map(re.escape, text.split()))).search(transcript.spoken, done, min(last, done + 10**4))
         start = found.start() if found and transcript.spoken[first : min(found.start(), first + 200)].strip() else first
         done = found.end() if found else done

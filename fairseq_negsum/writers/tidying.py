@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from fairseq_negsum.cues.detail_kinds import TIMES
-from fairseq_negsum.text.roles import role
 from fairseq_negsum.text.masking import MASK
+from fairseq_negsum.text.roles import role
 from fairseq_negsum.text.sentences import sentences
 from fairseq_negsum.text.turns import Turn
 from fairseq_negsum.text.words import WORD, is_negated
 
 _HIDDEN = re.compile(rf"{MASK}{{3,}}(?: {MASK}+)*")
-_ADDRESS = re.compile(r"@(?P<handle>[\w.-]*\w)[:,]?\s+|(?P<name>[^\s:,]+) ?[:,]\s+")
+_LONG_LINK = re.compile(r"(https?://[^\s/]+)/[^\s>]{70,}")
+_ADDRESS = re.compile(r"<?@(?P<handle>[\w.-]*\w)>?[:,]?\s+|(?P<name>[^\s:,]+) ?[:,]\s+")
 _BARE_HANDLE = re.compile(r"[A-Z][a-z]*(?:_?[A-Z][a-z]+|_\w+)+(?= )")
 _PART = re.compile(r"(?:^|(?<=[\s.]))[(\[]?([1-5])(/?)([2-5])[)\]]?$|^[(\[]?([1-5])(/?)([2-5])[)\]:]? ")
 _SIGNED = re.compile(r"(?:\s[\^/*~–—-]\s?[A-Z]\w*|(?<=[.!?])(?: [A-Z][A-Za-z]*,?){1,2})(?=(?: <\w+>| https?://\S+)?$)")
@@ -41,7 +42,7 @@ def tidied(turns: Sequence[Turn]) -> list[Said]:
     names, said, heard = {turn.speaker.lower(): turn.speaker for turn in turns}, list[Said](), list[tuple[str, str]]()
     for number, turn in enumerate(turns):
         lines, to = _without_quotes(turn.lines, heard[-_QUOTED_FROM:])
-        text = _HIDDEN.sub("[hidden]", " ".join(_without_logs(lines)))
+        text = _HIDDEN.sub("[hidden]", _LONG_LINK.sub(r"\1/…", " ".join(_without_logs(lines))))
         heard.append((turn.speaker, _gist(text)))
         while (address := _ADDRESS.match(text)) and (address["handle"] or address["name"].lower() in names):
             to = names.get((address["handle"] or address["name"]).lower(), "" if role(turn.speaker) else address["handle"])

@@ -7,7 +7,6 @@ from typing import Protocol
 from fairseq_negsum.text.model_tokens import TEXT
 from fairseq_negsum.writers.options import Options
 
-
 NO_SOURCE = "…"
 
 
@@ -22,9 +21,11 @@ class Prompt:
     """Only an instruction model reads it."""
     is_grounded: bool = False
     """Where it can, the writer prefers words that are likelier with the source than without it."""
+    subject: str = ""
+    """Follows the template, for a question that is asked of one thing after another."""
 
     def messages(self, asked: str | None = None) -> list[dict[str, str]]:
-        said = (("system", self.system), ("user", asked or self.template.replace(TEXT, self.source)))
+        said = (("system", self.system), ("user", asked or self.template.replace(TEXT, self.source) + self.subject))
         return [{"role": role, "content": content} for role, content in said if content]
 
 

@@ -13,6 +13,7 @@ from fairseq_negsum.text.model_tokens import TEXT
 from fairseq_negsum.writers.writer import Prompt
 
 Ids = tuple[int, ...]
+Pieces = tuple[Ids, ...]
 _SLOT, _TODAY = "NEGSUM_SLOT", "NEGSUM_TODAY"
 
 
@@ -31,10 +32,11 @@ class Frame:
         self.marks = frozenset(self._marks.values())
         """An answer holds none of these, so the first ends it."""
 
-    def pieces(self, prompt: Prompt) -> tuple[Ids, Ids, Ids]:
-        """What stands before the source, the source, and the rest up to the answer's start."""
-        before, after = self._around(replace(prompt, source="", start=""))
-        return before, self.encode(prompt.source), after + self.encode(prompt.start)
+    def pieces(self, prompt: Prompt) -> Pieces:
+        """What other prompts may share: all before the source, the source, and a subject's question. Then the rest."""
+        before, asked, end = self._around(Prompt(prompt.template, system=prompt.system))
+        rest = (*self.encode(prompt.subject), *end, *self.encode(prompt.start))
+        return (before, self.encode(prompt.source), *((asked, rest) if prompt.subject else (asked + rest,)))
 
     def encode(self, text: str) -> Ids:
         ids = self._tokenizer.encode(text, add_special_tokens=False).ids
@@ -43,7 +45,7 @@ class Frame:
     def decode(self, ids: Ids) -> str:
         return str(self._tokenizer.decode(list(ids)))
 
-    def _around_the_text(self, prompt: Prompt) -> tuple[Ids, Ids]:
+    def _around_the_text(self, prompt: Prompt) -> tuple[Ids, Ids, Ids]:
         opening, closing = prompt.template.split(TEXT)
         try:
             rendered = self._rendered(prompt)
@@ -53,7 +55,7 @@ class Frame:
             except jinja2.TemplateError as error:
                 raise NegsumError(f"the writer's chat template fails ({first_line(error)})") from error
         before, _, after = rendered.partition(_SLOT)
-        return self._marked(before) + self.encode(opening), self.encode(closing) + self._marked(after)
+        return self._marked(before) + self.encode(opening), self.encode(closing), self._marked(after)
 
     def _rendered(self, prompt: Prompt) -> str:
         """With no thinking first, and without the line that tells the date, by which a summary would change daily."""

@@ -11,8 +11,8 @@ import torch
 from torch import Tensor
 
 from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.writers.instruction.frame import Frame
-from fairseq_negsum.writers.instruction.memories import Memories, Pieces
+from fairseq_negsum.writers.instruction.frame import Frame, Pieces
+from fairseq_negsum.writers.instruction.memories import Memories
 from fairseq_negsum.writers.instruction.network import ROWS, Memory, Network
 from fairseq_negsum.writers.options import Options
 from fairseq_negsum.writers.writer import NO_SOURCE, Prompt, Reply
@@ -46,8 +46,8 @@ class Local:
         return len(self._frame.encode(text))
 
     def room(self, prompt: Prompt) -> int:
-        before, _, after = self._frame.pieces(prompt)
-        return self._positions - len(before + after) - (self.defaults.max_len or 0)
+        around = sum(map(len, self._frame.pieces(replace(prompt, source=""))))
+        return self._positions - around - (self.defaults.max_len or 0)
 
     def write(self, prompts: Sequence[Prompt], options: Options) -> Iterator[list[Reply]]:
         """An answer's source stays remembered until the next is asked for."""
@@ -74,7 +74,7 @@ class Local:
         said = [self._frame.encode(" " * bool(number) + sentence) for number, sentence in enumerate(sentences)]
         ids, bounds = tuple(chain(*said)), list(pairwise(accumulate(map(len, said), initial=0)))
         for number, pieces in enumerate(map(self._frame.pieces, prompts)):
-            hidden = self._network.read(self._memories.opened(pieces, len(ids)), pieces[2] + ids[:-1])[-len(ids) :]
+            hidden = self._network.read(self._memories.opened(pieces, len(ids)), pieces[-1] + ids[:-1])[-len(ids) :]
             found = self._network.logits(hidden).log_softmax(1)[range(len(ids)), ids].tolist()
             yield number, [sum(found[start:end]) for start, end in bounds]
 
@@ -85,14 +85,14 @@ class Local:
     def _begun(self, prompt: Prompt) -> _Answer:
         memories = [self._read(self._frame.pieces(prompt), _USUAL_ANSWER)]
         if prompt.is_grounded:
-            before, nothing, after = self._frame.pieces(replace(prompt, source=NO_SOURCE))
-            memories.append(self._read((before, nothing + after, ()), _USUAL_ANSWER))
+            before, *rest = self._frame.pieces(replace(prompt, source=NO_SOURCE))
+            memories.append(self._read((before, tuple(chain(*rest)), ()), _USUAL_ANSWER))
         return _Answer(memories)
 
     def _read(self, pieces: Pieces, more: int) -> Memory:
         memory = self._memories.opened(pieces, more)
-        if pieces[2]:
-            self._network.read(memory, pieces[2])
+        if pieces[-1]:
+            self._network.read(memory, pieces[-1])
         return memory
 
     def _advance(self, answers: Sequence[_Answer]) -> None:

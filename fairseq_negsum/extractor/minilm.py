@@ -1,8 +1,10 @@
 """The bundled models' encoder, run without transformers, whose import takes longer than a whole summary."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cache
 from types import SimpleNamespace
+from typing import Any
 
 import torch
 from safetensors.torch import load_file
@@ -10,23 +12,48 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fairseq_negsum.base.batching import by_length
 from fairseq_negsum.base.hub import download
+from fairseq_negsum.base.pausing import pause
 from fairseq_negsum.extractor.encoder_spec import EncoderSpec
 from fairseq_negsum.extractor.text_encoder import TextEncoder
 
 NAME, _REVISION = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+_LONGEST, _TOKENS_AT_ONCE = 256, 2048
 
 
 def load(window: int) -> tuple[EncoderSpec, TextEncoder]:
-    config, words, weights = (
+    config, tokenizer, model = _parts()
+    start, end, pad = (tokenizer.encode(own, add_special_tokens=False).ids[0] for own in ("[CLS]", "[SEP]", "[PAD]"))
+    spec = EncoderSpec(NAME, config, start, end, pad, tokenizer.to_str())
+    return spec, TextEncoder(spec, window, model=model)
+
+
+@torch.inference_mode()
+def meanings(texts: Sequence[str]) -> Tensor:
+    """A unit vector for each. Those of texts on one matter lie close together."""
+    config, tokenizer, model = _shared()
+    vectors = torch.zeros(len(texts), config["hidden_size"])
+    ids = [torch.tensor(own.ids[:_LONGEST]) for own in tokenizer.encode_batch(list(texts))]
+    for numbers in by_length(list(map(len, ids)), _TOKENS_AT_ONCE):
+        pause()
+        padded = nn.utils.rnn.pad_sequence([ids[number] for number in numbers], True, config["pad_token_id"])
+        mask = padded != config["pad_token_id"]
+        vectors[numbers] = (model(padded, mask).last_hidden_state * mask[..., None]).sum(1)
+    return functional.normalize(vectors)
+
+
+def _parts() -> tuple[dict[str, Any], Tokenizer, nn.Module]:
+    settings, words, weights = (
         download(NAME, file, _REVISION) for file in ("config.json", "tokenizer.json", "model.safetensors")
     )
-    tokenizer = Tokenizer.from_file(str(words))
+    config, tokenizer = json.loads(settings.read_bytes()), Tokenizer.from_file(str(words))
     tokenizer.no_truncation()
     tokenizer.no_padding()
-    start, end, pad = (tokenizer.encode(own, add_special_tokens=False).ids[0] for own in ("[CLS]", "[SEP]", "[PAD]"))
-    spec = EncoderSpec(NAME, json.loads(config.read_bytes()), start, end, pad, tokenizer.to_str())
-    return spec, TextEncoder(spec, window, model=_Bert(SimpleNamespace(**spec.config), load_file(weights)))
+    return config, tokenizer, _Bert(SimpleNamespace(**config), load_file(weights))
+
+
+_shared = cache(_parts)  # An extractor moves its own to its device.
 
 
 class _Bert(nn.Module):
