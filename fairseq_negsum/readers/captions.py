@@ -21,6 +21,7 @@ _CUE_NAME = re.compile(
     r'(?:^\d+ "(.+)" \(\d+\)\n|(?<=\n\n).+\n|^\d+\n)?(?<![^\n])\0(.*\n)', re.MULTILINE
 )  # Or Webex's.
 _TEAMS = re.compile(r"^\d:\d:\d\d?\.\d+ -->", re.MULTILINE)  # Its .docx has the name on a cue's first line.
+_BRACKETED = re.compile(r"^\[([^\Wa-z][^\[\]:]{0,59})\]:? (?=\w)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _STYLE = re.compile(r"</?(?:[biusvc]|ruby|rt|lang|font|span|em|strong|br)(?:[. /][^<>]*)?>|<[\d:]+\.\d+>|\{\\[^{}]*\}")
 _NAME = re.compile(r"[^\Wa-z][\w.'’-]*(?:,? (?:[^\Wa-z][\w.'’-]*|\(.*\)|van|von|der?|da|la)){0,5}(?<![.,])")
@@ -37,7 +38,9 @@ def caption_turns(text: str, place: str, left_out: LeftOut) -> tuple[Turn, ...] 
     if _TEAMS.search(text[:1000]) and all(len(lines) > 1 for _, lines in cues):
         return tuple(Turn(lines[0], _plain(" ".join(lines[1:])), time) for time, lines in cues)
     pieces = [(time, *_VOICE.split(" ".join(lines))) for time, lines in _unrolled(cues)]
-    labelled = [parse_turn(_plain(unvoiced).removeprefix(">> ").removeprefix("- ")) for _, unvoiced, *_ in pieces]
+    plain = [_plain(unvoiced).removeprefix(">> ").removeprefix("- ") for _, unvoiced, *_ in pieces]
+    are_named = 2 * sum(bool(_BRACKETED.match(own)) for own in plain) > len(plain)  # Else it is a [Noise].
+    labelled = [parse_turn(_BRACKETED.sub(r"\1: ", own) if are_named else own) for own in plain]
     counts, turns = Counter(turn.speaker for turn in labelled), []
     for (time, unvoiced, *voiced), turn in zip(pieces, labelled, strict=True):
         # In "Remember one thing: ...", the colon makes no speaker.
@@ -56,11 +59,13 @@ def _cues(text: str, left_out: LeftOut) -> Iterator[Cue]:
     no_hours = (first := _TIMING_LINE.search(text)) and first[2] and not first[1]
     if kind == "srt":
         left_out.add(COMMENT, _NO_CUE.findall(text).count("NOTE"))
+        text = re.sub(r"(?m)(--> [\d:.,]+) · (.+)\n+", r"\1\n<v \2>", text)  # Vibe's speaker.
         text = _TIMING_LINE.sub(
             lambda at: f"\0{timedelta(seconds=int(at[3]))}.0\n" if at[3] else f"\0{at[1] or 0}:{at[2]}\n", text
         )
         text = _CUE_NAME.sub(lambda at: f"0\n{at[2].strip()} --> 0:0:0.0\n" + f"<v {at[1]}>" * bool(at[1]), text)
         text = _STYLE.sub(lambda tag: tag[0] * tag[0].startswith("<v"), _NO_CUE.sub("\n\n", text)) + "\n0"
+        text = text.replace("\\", "&#92;")  # To pysubs2, \N is a line break.
     for cue in SSAFile.from_string(text, kind, keep_html_tags=True):
         cue.text, remarks = _REMARK.subn("", cue.text) if kind == "ass" else (cue.text, 0)
         left_out.add(COMMENT, cue.is_comment or remarks)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fairseq_negsum.readers.left_out import PRIVATE, LeftOut
 from fairseq_negsum.readers.private import MARK, audiences, is_marked
 from fairseq_negsum.text.chat_lines import DATE, MOMENT, TIME
+from fairseq_negsum.text.records import NOT_A_SPEAKER
 from fairseq_negsum.text.sentences import ends_a_sentence
 from fairseq_negsum.text.turns import Turn, fold_spaces, parse_turn
 
@@ -26,6 +27,8 @@ class Layout(NamedTuple):
     """No other text has such a head on its first line."""
     tildes: int = 3
     """So many around a text, or more, strike it through. Three never do."""
+    sign: str = ""
+    """What the top of the log must have too, where an article may have such heads."""
 
 
 _DAY = r"(?:Today|Yesterday|[A-Z][a-z]+day|\d\d?[/.]\d\d?|\d\d? \w{3,9} \d{4}|\w{3,9} \d\d?, \d{4}),? (?:at )?"
@@ -35,7 +38,7 @@ _AT, _TEXT, _WHO = rf"(?P<time>{_WHEN})", "(?P<text>.*)", r"(?P<speaker>[^:\t]{1
 _NAME = r"(?P<speaker>[^\W\d][^\s:]{0,30}(?: [^\s:]{1,30}){0,5}?)(?<![!?,])"
 _FROM = (
     r"(?![^:]*\b(?:changed|created|added|removed|pinned|deleted) (?:the|this|a|group|to|you)\b|<)"
-    r"(?P<speaker>(?:[^:\"“]|\"[^\"]*\"|“[^”]*”){1,80}?):(?: (?P<text>.*))?"
+    r"(?P<speaker>(?:[^:\"“]|\"[^\"]*\"|“[^”]*”){1,80}?):(?:(?: |(?!//)(?<!\d:))(?P<text>.*))?"
 )
 _WHATSAPP = (
     r"\u200e?(?:<(?:[A-ZА-Я][\w']*(?: [\w']+){1,4}|[^\0-~]{4,20}|attached: .*)>|null|Missed (?:voice|video) call"
@@ -79,6 +82,12 @@ LAYOUTS = (
            tildes=2),
     Layout("Telegram", rf"{_WHO}, \[{_AT}\]:?", is_sure=True),
     Layout("Teams, Otter or the like", rf"{_NAME}(?: {{2,9}}|\t| — | ?[\[(]| (?=.*M$))\[?{_AT}[\])]?:?", _RECORDER),
+    Layout("Teams, Otter or the like", rf"{_NAME} (?P<time>\d\d?:\d\d(?::\d\d)?)", _RECORDER,
+           sign=r"(?m)\A(?:.*\n){0,10}.* 0?0:\d\d(?::\d\d)?$"),
+    Layout("a transcript or the like", rf"\*\*(?!(?i:{NOT_A_SPEAKER.pattern}|pros|cons)\b){_NAME}:?\*\*:?",
+           sign=r"(?ms)^(\*\*[^*\n]+\*\*:?)$.*^\1$"),
+    Layout("Meetily or the like", r"\[(?P<time>\d\d:\d\d(?::\d\d)?)\] (?:\[(?P<speaker>[^\]:]+)\]:? )?" + _TEXT,
+           sign=r"\A(?:[^\[].*\n)*\[00:[\d:]+\] [^:<\n]*\n\[[\d:]+\] [^:<\n]*(?:\n|$)"),
     Layout("Word's transcript", r"(?P<time>\d\d:\d\d:\d\d) (?P<speaker>Speaker \d+|[A-Z]\w+(?: [A-Z]\w+)?)"),
     Layout("Google Meet", rf"(?!.* Transcript$){_NAME}: {_TEXT}", _MEET),
     Layout("a recognizer's transcript", rf"[\[(]{_ROLE}[\])]:? +{_TEXT}"),
@@ -106,8 +115,10 @@ def _plain(line: str) -> str:
 
 def _heads(layout: Layout, lines: Sequence[str]) -> int:
     """0 unless the lines are such a log. What stands above its first head is dropped, and so must be a mere title."""
-    heads = {n: head["speaker"] for n, head in enumerate(map(_compiled(layout.head).fullmatch, lines)) if head}
-    others = {n: own for n, own in enumerate(lines) if heads and n not in heads}
+    heads = {n: head["speaker"] or "" for n, head in enumerate(map(_compiled(layout.head).fullmatch, lines)) if head}
+    if not (heads and _compiled(layout.sign).search("\n".join(lines))):
+        return 0
+    others = {n: own for n, own in enumerate(lines) if n not in heads}
     others = {n: own for n, own in others.items() if not _compiled(layout.skip).fullmatch(own)}
     title = [own for n, own in others.items() if n < min(heads)]
     if layout.is_sure and not title:
@@ -135,7 +146,7 @@ def _turns(layout: Layout, lines: Sequence[str], left_out: LeftOut) -> Iterator[
         elif skipped := _compiled(layout.skip).fullmatch(line):
             said, time = [] if skipped.groupdict().get("rest") else said, skipped.groupdict().get("when")
         else:
-            said.append(line)
+            said.append(line.removeprefix("* ") if layout.sign else line)
     everyone = audiences([(parts["speaker"], parts.get("to")) for parts, *_ in messages if not parts.get("private")])
     for parts, time, said in messages:
         if parts.get("private") or parts.get("to") not in everyone:
@@ -145,4 +156,4 @@ def _turns(layout: Layout, lines: Sequence[str], left_out: LeftOut) -> Iterator[
         is_notice = len(first) < _LONGEST_NOTICE and _compiled(layout.notice).fullmatch(first)
         text = _EDITED.sub("", "\n".join(rest if is_notice else [first, *rest]))
         if text := left_out.unstruck(text, layout.tildes).strip():
-            yield Turn.of_lines(fold_spaces(parts["speaker"].removeprefix("~")), text.splitlines(), time)
+            yield Turn.of_lines(fold_spaces(parts["speaker"] or "").removeprefix("~").lstrip(), text.splitlines(), time)

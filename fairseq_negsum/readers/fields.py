@@ -22,18 +22,13 @@ ARTICLE_FIELDS = ("article", "document", "story")
 SAID_FIELDS = ("text", "utterance", "message", "content", "body", "comment", "message_body", "message_text")
 OTHER_FIELDS = (*SAID_FIELDS, "source", "input", "description")
 SPEAKER_FIELDS = (
-    "speaker",
-    "sender",
-    "role",
-    "from",
-    "participant",
-    "speaker_name",
-    "sender_name",
-    "speaker_id",
-    "author_type",
+    "speaker", "sender", "role", "from", "participant", "speaker_name", "sender_name", "speaker_id", "author_type",
     "author_role",
-)
-TIME_FIELDS = ("time", "timestamp", "start", "start_time", "starttime", "sent_at", "created_at", "datetime", "date")
+)  # fmt: skip
+TIME_FIELDS = (
+    "time", "timestamp", "start", "start_time", "starttime", "sent_at", "created_at", "datetime", "date",
+    "created", "created_on", "created_datetime", "createddate", "created_time", "sys_created_on", "opened_at", "sent",
+)  # fmt: skip
 AUTHOR_FIELDS = ("author", "author_name", "name", "user", "username")
 """These name a speaker only where the row is known to be a message: an article has them too."""
 
@@ -64,11 +59,7 @@ class Fields:
     @property
     def expected(self) -> list[str]:
         """The names by which a table's header is known."""
-        return [
-            *self.texts("dialogue"),
-            *self.summaries,
-            *field_names(self.speaker, SPEAKER_FIELDS),
-        ]
+        return [*self.texts("dialogue"), *self.summaries, *field_names(self.speaker, SPEAKER_FIELDS)]
 
 
 USUAL_FIELDS = Fields()

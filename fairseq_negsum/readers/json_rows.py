@@ -16,7 +16,8 @@ from fairseq_negsum.readers.text import lines_of
 
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*["}]|\s*\[\s*\]\s*$')
 _VISIBLE = re.compile(r"[^\s\ufeff]")
-_WRAPPERS = "data rows records items examples dialogues conversations articles documents tickets".split()  # noqa: SIM905
+_WRAPPERS = ("data", "rows", "records", "items", "examples", "dialogues", "conversations", "articles", "documents",
+             "tickets", "issues", "result")  # fmt: skip
 _LONG_LIST = re.compile(rf'\s*(?:\[|\{{[^\[]{{0,9999}}"({"|".join(_WRAPPERS)})"\s*:\s*\[)')
 _PAIR = re.compile(r'"([\w -]{1,40})": ?(?:"([^"\\]{1,200})"|(\d+)[,}])')
 _DIGITS = 4300  # Python converts no more, and ijson then crashes.
@@ -62,10 +63,10 @@ def _values(text: str, name: str, line: int, expected: Sequence[str]) -> Iterato
             )
             return
         row = _row({} if isinstance(value, list) else value, place)
-        if row.fields and not row.find([own for own in expected if own != "source"]):
+        if row.fields and not row.find([own.partition(".")[0] for own in expected if own != "source"]):
             items = row.fields.get(row.find(_WRAPPERS) or "")
             is_one_chat = isinstance(items, list) and items and isinstance(items[0], dict) and "value" in items[0]
-            value = value if is_one_chat else items
+            value = value if is_one_chat else [items] if isinstance(items, dict) and "result" in row.fields else items
         yield from _records(value, name) if isinstance(value, list) else [row]
 
 

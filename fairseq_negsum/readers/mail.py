@@ -1,6 +1,7 @@
 """E-mail to conversations: each thread's messages once, oldest first, without headers, quotations or signatures."""
 
 import email
+import email.headerregistry
 import email.policy
 import encodings
 import re
@@ -10,7 +11,7 @@ from itertools import dropwhile
 from typing import Any
 
 from fairseq_negsum.readers.left_out import DELETED, LeftOut
-from fairseq_negsum.readers.markup import html_lines, shown_html
+from fairseq_negsum.readers.markup import WIDER, quoted_lines, shown_html
 from fairseq_negsum.readers.row import Row
 from fairseq_negsum.readers.sources import reading
 from fairseq_negsum.text.words import WORD
@@ -24,18 +25,23 @@ _HISTORY = re.compile(
     re.MULTILINE,
 )
 _SIGNATURE = re.compile(
-    r"(?m)^(?:-- ?$|Sent from my .{1,30}$|Get Outlook for |This e-?mail .{0,99}intended (?:only|sol))"
+    r"(?m)^(?:-- $|Sent from my .{1,30}$|Get Outlook for |This e-?mail .{0,99}intended (?:only|sol))"
 )
-_FAREWELL = re.compile(r"(?i:(?:best |kind |warm )?(?:regards|wishes)|best|cheers|sincerely|thanks|thank you),?")
+_FAREWELL = re.compile(r"(?i:(?:best |kind |warm )?(?:regards|wishes)|best|cheers|sincerely|thanks|thank you),?|--")
 _QUOTED = re.compile(r"(?m)^>.*\n?")
+_QUOTATION = re.compile(r"(?m)(^>.*(?:\n\s*^>.*)*)")
+_HEADERS: Any = email.headerregistry.HeaderRegistry()
+_HEADERS.map_to_type("message-id", email.headerregistry.UnstructuredHeader)  # Its own parser fails on odd ones.
 
 
 def mail_rows(content: bytes, name: str, stem: str, left_out: LeftOut) -> Iterator[Row]:
     """A mailbox has a row for each thread."""
     threads, thread_of = dict[str, list[Any]](), dict[str, str]()
     with reading(name, "e-mail"):
-        parts = filter(bytes.strip, _SEPARATOR.split(re.sub(b"\r\n?", b"\n", content)))
-        mails = [email.message_from_bytes(part, policy=email.policy.default) for part in parts]
+        parts: Any = filter(bytes.strip, _SEPARATOR.split(re.sub(b"\r\n?", b"\n", content)))
+        parts = (re.sub(rb"(?m)^>(>*From )", rb"\1", own) if content.startswith(b"From ") else own for own in parts)
+        policy = email.policy.default.clone(header_factory=_HEADERS)
+        mails = [email.message_from_bytes(part, policy=policy) for part in parts]
         if kept := [mail for mail in mails if not _withdrawn(mail)]:  # Else the user has named the drafts or the bin.
             for what in filter(None, map(_withdrawn, mails)):
                 left_out.add(what)
@@ -64,11 +70,10 @@ def _row(mails: list[EmailMessage], place: str, id_: str, left_out: LeftOut) -> 
     messages: dict[tuple[str, ...], dict[str, str | None]] = {}
     for mail in mails:
         body = _body(mail, place, left_out)
-        *quoted, own = _messages(body, str(mail["from"] or ""), mail["date"] and str(mail["date"]))
-        for message in (*quoted, own):
+        for is_own, message in _messages(body, str(mail["from"] or ""), mail["date"] and str(mail["date"])):
             words = tuple(WORD.findall(str(message["text"]).lower()))
             # A message of its own counts though it repeats another, and a quotation of one does not.
-            key = (*words, str(len(messages))) if message is own and words in messages else words
+            key = (*words, str(len(messages))) if is_own and words in messages else words
             messages.setdefault(key, message)
     return Row(place, {"id": id_, "messages": [own for own in messages.values() if own["text"]]}, format="e-mail")
 
@@ -87,11 +92,16 @@ def _text(parts: Sequence[EmailMessage], kind: str) -> str:
     texts = []
     for part in (own for own in parts if own.get_content_type() == kind):
         content: Any = part.get_payload(decode=True)
-        try:
-            texts.append(content.decode())
-        except UnicodeError:  # Only now does its charset count, since a pasted mail is no longer in that.
-            known = encodings.search_function(part.get_content_charset("").replace("windows-", "cp"))
-            texts.append(content.decode(known.name if known else "cp1252", "replace"))
+        known = encodings.search_function(part.get_content_charset("").replace("windows-", "cp"))
+        charset = WIDER.get(known.name, known.name) if known else "cp1252"
+        try:  # UTF-8 counts first, since a pasted mail is no longer in its charset.
+            text = content.decode(charset if charset.startswith(("iso2022", "utf-7", "hz")) else "utf-8")
+        except UnicodeError:
+            text = content.decode(charset, "replace")
+        if str(part.get_param("format")).lower() == "flowed":  # A line that ends in a blank goes on in the next.
+            blank = " " * (str(part.get_param("delsp")).lower() != "yes")
+            text = re.sub(r"(?m)(?<!^--)(?<!^>) \r?\n(?=.)(?:>+ ?(?=.)| )?", blank, text)
+        texts.append(text)
     return "\n".join(texts).replace("\r\n", "\n").replace("\xa0", " ")
 
 
@@ -100,10 +110,7 @@ def _body(mail: EmailMessage, place: str, left_out: LeftOut) -> str:
     parts, before = list(_own_parts(mail, left_out)), left_out.counts.total()
     text, html = _text(parts, "text/plain"), shown_html(_text(parts, "text/html"), place, left_out)
     # People saw the HTML, and its plain copy has the struck and hidden words like any others.
-    if left_out.counts.total() > before or not any(own.get_content_type() == "text/plain" for own in parts):
-        above, opening, below = html.replace("\xa0", " ").partition("<blockquote")
-        quoted, _, below = (opening + below).rpartition("</blockquote>")
-        text = html_lines(above) + html_lines(quoted).replace("\n", "\n> ") + "\n" + html_lines(below)
+    text = quoted_lines(html) if left_out.counts.total() > before or not text.strip() else text
     above, _, forwarded = text.partition("Begin forwarded message:")
     return (above + re.sub(r"(?m)^> ?", "", forwarded)).strip() or str(mail["subject"] or "")
 
@@ -120,17 +127,19 @@ def _unsigned(text: str, speaker: str) -> str:
     return "\n".join(lines)
 
 
-def _messages(body: str, sender: str, time: str | None) -> list[dict[str, str | None]]:
-    """Those that a body quotes, oldest first, and then its own. What is written between quoted lines is its own."""
-    messages: list[dict[str, str | None]] = []
-    while True:
-        history = _HISTORY.search(body) if len(messages) < 200 else None
-        own, older = (body[: history.start()], body[history.end() :]) if history else (body, "")
-        if older.lstrip().startswith(">"):
-            own += _QUOTED.sub("", older)
-            older = "\n".join(re.findall(r"(?m)^> ?(.*)", older))
-        speaker = re.sub(r"[<\[].*|[\"*]", "", " ".join(sender.split())).strip(" ,") or sender.strip("<> \n")
-        messages.append({"speaker": speaker, "text": _unsigned(own, speaker), "time": time})
-        if history is None:
-            return messages[::-1]
-        body, sender, time = older, history["who"] or history["sender"] or "", history["time"] or history["sent"]
+def _messages(body: str, sender: str, time: str | None, depth: int = 0) -> Iterator[tuple[bool, dict[str, str | None]]]:
+    """Those that a body quotes, oldest first, and its own, which are marked. Each answer follows what it answers."""
+    history = _HISTORY.search(body) if depth < 200 else None
+    speaker = re.sub(r"[<\[].*|[\"*]", "", " ".join(sender.split())).strip(" ,") or sender.strip("<> \n")
+    own, older = (body[: history.start()], body[history.end() :]) if history else (body, "")
+    parts = [own, older, ""]  # Its own words and quotations, by turns.
+    if older.lstrip().startswith(">"):
+        parts = [own, *_QUOTATION.split(older)[1:]]
+        parts[1::2] = (re.sub(r"(?m)^> ?", "", part) for part in parts[1::2])
+    parts = ["", parts[1], f"{own}\n{parts[2]}"] if len(parts) == 3 else parts
+    for n, part in enumerate(parts):
+        if n % 2 == 0 and part.strip():
+            yield not depth, {"speaker": speaker, "text": _unsigned(part, speaker), "time": time}
+        elif n % 2 and history:
+            who, when = history["who"] or history["sender"] or "", history["time"] or history["sent"]
+            yield from _messages(part, who, when, depth + 1)

@@ -7,10 +7,11 @@ from contextlib import suppress
 from html import unescape
 from typing import Any
 
-from fairseq_negsum.readers.left_out import COMMENT, LeftOut
+from fairseq_negsum.readers.left_out import COMMENT, STRUCK, LeftOut
+from fairseq_negsum.readers.row import named
 from fairseq_negsum.readers.sources import reading
 from fairseq_negsum.readers.styles import MAY_MATTER, keep_shown
-from fairseq_negsum.text.turns import fold_spaces
+from fairseq_negsum.text.turns import FORWARDED, fold_spaces
 
 _NOT_PROSE = (
     "//nav | //aside | //footer | //figcaption | //sup[@class='reference'] | //sup[a]"
@@ -21,7 +22,16 @@ _BREAK = re.compile(r"<(?:br|/?(?:p|div|li|tr|h[1-6]|blockquote))\b[^<>]*>", re.
 _TAG = re.compile(
     r"<(style|script|head)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|<[/!]?[a-z][^<>]*>", re.IGNORECASE | re.DOTALL
 )
+_MESSAGE_TAG = re.compile(r"<br\s?/?>|</(?:p|div|a|span|li)>")
+_NODES = {
+    "paragraph": "{}\n",
+    "heading": "{}\n",
+    "hardBreak": "\n",
+    "codeBlock": "```\n{}\n```\n",
+    "blockquote": "> {}",
+}
 _CHARSET = re.compile(rb"<meta[^<>]{0,200}charset=[\"']?([\w-]+)", re.IGNORECASE)
+WIDER = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
 _FRONT_MATTER = re.compile(r"\A---\n(?:#[^\n]*\n)*[\w-]+:.*?\n---\n", re.DOTALL)
 _USUAL_TAG = re.compile(
     r"<(?:p|div|img|br|a|span|table|details|h[1-6]|del|strike|sup|template)[\s/>]|<s>[^\s<][^<]*</s>"
@@ -30,11 +40,11 @@ _COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->|(?<!\S)%%(?=\s?\w)[^%]*%%(?!\
 
 
 def declared_encoding(start: bytes) -> str | None:
-    """A page's. As browsers do, it takes Latin-1 for Windows-1252."""
+    """A page's. As browsers do, it takes an encoding for the wider one that pages really use."""
     with suppress(LookupError):
         if found := _CHARSET.search(start[:4096]):
             name = codecs.lookup(found[1].decode()).name
-            return "cp1252" if name == "iso8859-1" else None if name.startswith(("utf", "ascii")) else name
+            return None if name.startswith(("utf", "ascii")) else WIDER.get(name, name)
     return None
 
 
@@ -50,12 +60,13 @@ def page_text(html: str, name: str, left_out: LeftOut) -> str:
         page = _parsed(html)
         if keep_shown(page, left_out):  # trafilatura would fall back on the copy of the text that a script holds.
             lxml.etree.strip_elements(page, "script", with_tail=False)
-        speaker, lines = "", []
-        for own in page.xpath(
-            "//div[@class='history']/div/div[@class='body']/div[@class='text' or @class='from_name']"
-        ):
-            speaker = own.text_content().strip() if own.get("class") == "from_name" else speaker
-            lines += [fold_spaces(f"{speaker}: {' '.join(own.itertext())}")] * (own.get("class") == "text")
+        speaker, author, lines = "", "", []
+        for own in page.xpath("//div[@class='history']/div/div[@class='body']"):
+            speaker = own.findtext("div[@class='from_name']", speaker).strip()
+            author = own.findtext("div[@class='forwarded body']/div[@class='from_name']", author).strip()
+            for said in own.xpath("(. | div[@class='forwarded body'])/div[@class='text']"):
+                label = speaker if said.getparent() is own else FORWARDED.format(author, speaker)
+                lines.append(fold_spaces(f"{label}: {' '.join(said.itertext())}"))
         if lines:
             return "\n".join(lines)
         for element in page.xpath(_NOT_PROSE):
@@ -93,6 +104,34 @@ def html_lines(html: str) -> str:
     return unescape(
         _TAG.sub("", _BREAK.sub("\n", re.sub(r"\s+", " ", html).replace("</td>", " ").replace("</th>", " ")))
     )
+
+
+def quoted_lines(html: str) -> str:
+    """With `> ` before each line of a quotation."""
+    lines, depth = list[str](), 0
+    for piece in re.split(r"(?i)(?=</?blockquote\b)", html):
+        depth = max(depth + (piece[:11].lower() == "<blockquote") - (piece[:12].lower() == "</blockquote"), 0)
+        lines += ["> " * min(depth, 200) + line for line in html_lines(piece).replace("\xa0", " ").split("\n")]
+    return "\n".join(lines)
+
+
+def message_text(body: Any, name: str, left_out: LeftOut) -> str:
+    """Of a helpdesk's message: plain, Markdown, HTML, or a node of Atlassian's document format."""
+    if isinstance(body, str):
+        is_html = _MESSAGE_TAG.search(body) and (body.lstrip()[0] + body.rstrip()[-1] == "<>" or "\n" not in body)
+        text = quoted_lines(shown_html(body, name, left_out)) if is_html else uncommented(body, left_out)
+        return re.sub(r"(?m)^[> ]+$", "", text) if is_html else text
+    node, attributes = named(body), named(named(body).get("attrs"))
+    text = str(node.get("text") or node.get("display_value") or attributes.get("text") or attributes.get("url") or "")
+    if "'strike'" in str(node.get("marks")):
+        left_out.words(STRUCK, text)
+        return ""
+    text += (
+        "".join(message_text(own, name, left_out) for own in node["content"])
+        if isinstance(node.get("content"), list)
+        else ""
+    )
+    return _NODES.get(str(node.get("type")), "{}").format(text)
 
 
 def _paragraphs(text: str) -> str:

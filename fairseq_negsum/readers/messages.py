@@ -21,7 +21,7 @@ _NOT_CONVERSATIONS = re.compile(
     "speaker|sender|user|author|agent|customer|message|utterance|turn|parent|.*reply|comment"
 )
 CONVERSATION_COLUMNS = (*CONVERSATION_FIELDS, *DIALOGUE_FIELDS[:4], "ticket", "case", "thread", "call")
-_SEGMENT = {"start", "end", "duration", "dur", "text", "id", "speaker", "seek", "tokens", "words", "confidence"}
+_SEGMENT = {"start", "end", "stop", "duration", "dur", "text", "id", "speaker", "seek", "tokens", "words", "confidence"}
 
 
 def group_messages(rows: Iterable[Row], fields: Fields, texts: Sequence[str]) -> Iterator[list[Row]]:
@@ -30,7 +30,8 @@ def group_messages(rows: Iterable[Row], fields: Fields, texts: Sequence[str]) ->
 
     def is_message(row: Row) -> bool:
         nonlocal last
-        last = row if _said_field(row, fields, texts) else last
+        goes_on = "start" in row.fields and (row.file, row.fields.keys()) == (last.file, last.fields.keys())
+        last = row if goes_on or _said_field(row, fields, texts) else last  # A later start may look like a year.
         return last is row
 
     def is_damaged(row: Row) -> bool:
@@ -59,7 +60,7 @@ def _said_field(row: Row, fields: Fields, texts: Sequence[str]) -> str | None:
 def _is_segment(row: Row) -> bool:
     """Of a recording: a text with its start and its end, and little else."""
     is_timed = re.fullmatch(r"(?!(?:19|20)\d\d$)[\d:]+(?:[.,]\d+)?", str(row.fields.get("start")))
-    return bool(is_timed and row.find(["end", "duration", "dur"])) and (
+    return bool(is_timed and row.find(["end", "stop", "duration", "dur"])) and (
         row.fields.keys() <= {*_SEGMENT, *CONVERSATION_FIELDS} or "avg_logprob" in row.fields
     )
 
@@ -71,6 +72,7 @@ def _conversations(found: Sequence[Row], fields: Fields, texts: Sequence[str]) -
     if first is None:
         return ([row] for row in found)
     said = _said_field(first, fields, texts)
+    found = _in_seconds(found, said or "") if _is_segment(first) else found
     column, ids = _conversation_ids(rows, first, fields, said)
     if ids and len(set(ids)) == len(ids) and not (fields.speaker or _is_segment(first)):
         has_speaker = first.find((*SPEAKER_FIELDS, *AUTHOR_FIELDS[: None if all(ids) else 2]))
@@ -99,6 +101,18 @@ def _conversations(found: Sequence[Row], fields: Fields, texts: Sequence[str]) -
         if id_ in problems:
             own[0] = replace(own[0], problem=NegsumError(problems[id_]))
     return [*conversations.values(), *([row] for row in found if row.ends_file)]
+
+
+def _in_seconds(rows: Sequence[Row], said: str) -> Sequence[Row]:
+    """Whole numbers that are too large for seconds of speech are Whisper's milliseconds, or Vibe's hundredths."""
+    starts = [str(row.fields.get("start", 0)) for row in rows]
+    if not all(re.fullmatch(r"\d{1,9}", own) for own in starts):
+        return rows
+    is_fine = max(map(int, starts)) > 2 * sum(len(str(row.fields.get(said))) for row in rows)
+    unit = (100 if "stop" in rows[0].fields else 1000) if is_fine else 1
+    return [
+        replace(row, fields={**row.fields, "start": int(own) / unit}) for row, own in zip(rows, starts, strict=True)
+    ]
 
 
 def _checked(row: Row, fields: Fields, texts: Sequence[str]) -> Row:

@@ -72,6 +72,9 @@ def public_lines(lines: Iterable[str], left_out: LeftOut) -> Iterator[str]:
 def is_shown(message: object, left_out: LeftOut) -> bool:
     """By the fields of an export's message, or of a part of one."""
     own = message if isinstance(message, Mapping) else {}
+    if own.get("state") == "draft":
+        left_out.add("draft")
+        return False
     is_deleted = any(_SET.fullmatch(str(own[name])) for name in own.keys() & _DELETION)
     is_analysis = own.get("role") == "assistant" and own.get("channel") == "analysis"
     is_part = own.keys().isdisjoint(SPEAKER_FIELDS)  # A corpus may give any message such a type.

@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from functools import lru_cache
 
 from fairseq_negsum.base.errors import NegsumError
@@ -19,7 +18,6 @@ from fairseq_negsum.readers.fields import (
     SAID_FIELDS,
     SPEAKER_FIELDS,
     SUMMARY_FIELDS,
-    TIME_FIELDS,
     USUAL_FIELDS,
     Fields,
 )
@@ -30,7 +28,11 @@ from fairseq_negsum.readers.private import is_shown, public_lines, public_text, 
 from fairseq_negsum.readers.references import summary_texts
 from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names, unserialized
 from fairseq_negsum.readers.rows import read_rows
+from fairseq_negsum.readers.sides import MARKS
 from fairseq_negsum.readers.sources import display_name
+from fairseq_negsum.readers.threads import thread_turns
+from fairseq_negsum.readers.times import in_order, time_of
+from fairseq_negsum.readers.unread import unread_paths
 from fairseq_negsum.text.chat_lines import chat_turns, text_lines
 from fairseq_negsum.text.page_marks import without_page_marks
 from fairseq_negsum.text.records import Failure, Kind, Record, guess_kind
@@ -39,7 +41,6 @@ from fairseq_negsum.text.turns import Dialogue, Turn, fold_spaces, in_sentences,
 logger = logging.getLogger(__name__)
 
 _FILE = re.compile(r"[^\n:]{1,80}\.(?:pdf|docx?|txt|html?|md|wav|mp[34]|json|vtt)|https?://\S+", re.IGNORECASE)
-_SORTABLE = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:")
 
 
 def read_records(
@@ -118,11 +119,16 @@ def build_record(
         _check_choice(row, name, fields)
         row = replace(row, fields={**row.fields, name: (value := unserialized(value))})
     limits.check_text(sum(_characters(own.fields.get(name)) for own in rows), row.place)
-    if CONVERSATION in row.fields:
+    if isinstance(value, list) and value and isinstance(value[0], Turn):
+        turns = tuple(value)
+    elif CONVERSATION in row.fields and row.fields.keys() & MARKS:
+        turns = thread_turns([own.fields for own in rows], {}, row, fields, left_out)
+    elif CONVERSATION in row.fields:
         turns = _said((_turn(own, fields, texts, left_out) for own in rows if is_shown(own.fields, left_out)), left_out)
     elif isinstance(value, list) and not all(isinstance(item, str) for item in value):
         shown = (pair for pair in enumerate(value, 1) if is_shown(pair[1], left_out))
-        turns = _said((_listed_turn(row, name, number, item, fields, left_out) for number, item in shown), left_out)
+        said = (_listed_turn(row, name, number, item, fields, left_out) for number, item in shown)
+        turns = tuple(said) if format_ == "e-mail" else _said(said, left_out)  # A quotation's time has no zone.
     elif isinstance(value, list) and (kind or guess_kind("\n".join(row.texts(name)))) == "dialogue":
         turns = _said(map(parse_turn, public_lines(row.texts(name), left_out)), left_out)
     else:
@@ -131,7 +137,7 @@ def build_record(
         if fields.kind != "article" and (captions := caption_turns(lines, row.place, left_out)) is not None:
             format_, turns = "captions", captions
         elif fields.kind != "article" and name not in ARTICLE_FIELDS and (log := log_turns(lines, left_out)):
-            format_, turns = log
+            format_, turns = log[0], in_order(log[1], left_out, is_log=True)
         elif "article" not in (fields.kind, kind) and (public := public_text(lines, left_out)) != lines:
             text, row = public, replace(row, is_converted=True)
             turns = chat_turns(text) if fields.turn_separator else None
@@ -142,6 +148,10 @@ def build_record(
     if turns is not None:
         turns = in_sentences(turns) if any(turn.time for turn in turns) else turns
         text, kind = source_text(turns), "dialogue"
+    if not (fields.text or row.is_bare):
+        cells = [own.source or (own.origin.cells if own.origin else {}) for own in rows]
+        read = (*fields.summaries[:1], *[name] * (not row.source))
+        left_out.unread |= dict.fromkeys(unread_paths(cells, read, text))
     converted = row.is_converted or isinstance(value, list) or turns is not None
     summary = summaries[0] if summaries else None
     return Record(id_ or str(position), row.place, text, summary, kind, turns, converted, tuple(summaries[1:]), format_)
@@ -157,6 +167,7 @@ def _text_field(row: Row, names: Sequence[str]) -> str:
 
 
 def _characters(value: object) -> int:
+    value = value.text if isinstance(value, Turn) else value
     if isinstance(value, dict):
         return _characters(
             value.get(next((name for name in value if str(name).lower() in (*SAID_FIELDS, "value")), ""))
@@ -180,10 +191,7 @@ def _warn_of_no_speaker(names: tuple[str, ...]) -> None:
 
 
 def _said(turns: Iterator[Turn], left_out: LeftOut) -> tuple[Turn, ...]:
-    """Oldest first, where an export has the newest first."""
-    said = tuple(said_to_the_user([turn for turn in turns if turn.speaker or turn.text], left_out))
-    times = [turn.time for turn in said if turn.time and _SORTABLE.match(turn.time)]
-    return said[::-1] if len(times) == len(said) and sorted(times, reverse=True) == times != sorted(times) else said
+    return in_order(list(said_to_the_user([turn for turn in turns if turn.speaker or turn.text], left_out)), left_out)
 
 
 def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields, left_out: LeftOut) -> Turn:
@@ -210,16 +218,7 @@ def _turn(message: Row, fields: Fields, texts: Sequence[str], left_out: LeftOut)
     speaker = message.id(field_names(fields.speaker, (*SPEAKER_FIELDS, *AUTHOR_FIELDS)))
     text = message.text(message.require(texts, "--text-field"))
     text = left_out.unstruck(text, 2) if "reactions" in message.fields else text  # Discord's table.
-    time = _time(message.fields.get(message.find(TIME_FIELDS) or ""))
-    return Turn.of_lines(fold_spaces(speaker or ""), text.splitlines(), time)
-
-
-def _time(value: object) -> str | None:
-    """A recognizer writes seconds with a fraction. A whole number may be in any unit, and stays as it is."""
-    text = fold_spaces(str(value[0] if isinstance(value, list) and value else value))
-    if re.fullmatch(r"0|\d{1,5}\.\d+", text):
-        return str(timedelta(seconds=int(float(text))))
-    return text[:40].encode(errors="replace").decode() if any(map(str.isdecimal, text)) else None
+    return Turn.of_lines(fold_spaces(speaker or ""), text.splitlines(), time_of(message.fields))
 
 
 def read_dialogues(

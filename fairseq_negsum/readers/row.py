@@ -7,6 +7,7 @@ import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from fairseq_negsum.base.errors import NegsumError
@@ -20,12 +21,18 @@ CONVERSATION_FIELDS = (
 ID_FIELDS = ("id", "fname", "doc_id", "article_id", *CONVERSATION_FIELDS)
 _STRING = re.compile(r"'(?:[^'\\]|\\.)*+'|\"(?:[^\"\\]|\\.)*+\"")
 _MOST_HELD = 1000  # Broken rows at a file's top, which wait until it shows whether it holds messages.
-_BEFORE_ID = re.compile(r"(?<=[a-z]{2})(?=I[Dd]$|Name$)")
+_BEFORE_ID = re.compile(r"(?<=[a-z]{2})(?=(?:I[Dd]|Name|At|By|Type|Customer|Public|Private|Internal)$)")
 
 
+@lru_cache(maxsize=4096, typed=True)
 def field_name(name: object) -> str:
     """`Conversation ID` and `conversationId` are `conversation_id`."""
     return "_".join(_BEFORE_ID.sub(" ", str(name)).lower().replace("-", " ").split())
+
+
+def named(value: object) -> dict[str, Any]:
+    """An object's fields, and none of anything else."""
+    return {field_name(key): own for key, own in value.items()} if isinstance(value, Mapping) else {}
 
 
 def field_names(chosen: str | None, usual: Sequence[str]) -> Sequence[str]:
@@ -54,6 +61,8 @@ class Row:
     """What the fields of a broken row may hold."""
     ends_file: bool = False
     """It is broken, and what follows it is lost."""
+    source: Mapping[str, object] | None = None
+    """Its fields before they were made into messages."""
 
     @classmethod
     def of(cls, place: str, fields: Iterable[tuple[object, object]]) -> "Row":
@@ -69,7 +78,7 @@ class Row:
         """The first of `names` that this row has."""
         if self.problem is not None:
             raise self.problem
-        return next((name for name in names if name in self.fields), None)
+        return next(filter(self.fields.__contains__, names), None)
 
     def require(self, names: Sequence[str], flag: str) -> str:
         name = self.find(names)

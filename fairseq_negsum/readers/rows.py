@@ -90,7 +90,7 @@ def _rows(
             f"{name}: {suffix[1:].upper()} files cannot be read. Save it as text, Markdown, HTML or .docx, "
             "or a corpus as JSON Lines, CSV, xlsx or Parquet"
         )
-    if suffix == ".xlsx":
+    if suffix in (".xlsx", ".xlsm"):
         return "xlsx", sheets.xlsx_rows(source, expected, left_out)
     if suffix == ".parquet":
         return "Parquet", tables.parquet_rows(source)

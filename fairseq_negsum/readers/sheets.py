@@ -1,10 +1,11 @@
 """A workbook to rows, as Excel shows it and at the cost of the cells that exist."""
 
 import logging
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import takewhile
+from itertools import chain, pairwise, takewhile
 from typing import Any, NamedTuple
 
 from fairseq_negsum.readers.fields import USUAL_FIELDS
@@ -17,6 +18,7 @@ from fairseq_negsum.readers.tables import TOP, cell_text, header_rank, table_row
 logger = logging.getLogger(__name__)
 
 _ON = ("1", "true")
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _TEXTS = set(USUAL_FIELDS.texts("dialogue"))
 
 
@@ -51,10 +53,10 @@ def xlsx_rows(source: Source, expected: Sequence[str], left_out: LeftOut) -> Ite
                 for line in takewhile(lambda line: line.number <= TOP, sheet.lines())
             ]
             if headers:
-                best, order, number = max(headers)
+                _, order, number = max(headers)
                 sheet = sheets[-order]
-                if len({other for rank, other, _ in headers if rank == best}) > 1:
-                    logger.warning("%s: only its sheet %s is read", source.name, sheet.title)
+                if others := ", ".join(dict.fromkeys(sheets[-n].title for _, n, _ in headers if n != order)):
+                    logger.warning("%s: only its sheet %s is read, and not %s", source.name, sheet.title, others)
                 shown = _shown(sheet, -number, expected, left_out)
                 yield from table_rows(shown, f"{source.name}, sheet {sheet.title}, row", sheet.title)
 
@@ -66,6 +68,15 @@ class _Sheet:
     def is_hidden(self, column: int) -> bool:
         """Known once a line has been read."""
         return any(column in own for own in self._hidden)
+
+    def merged(self) -> dict[tuple[int, int], int]:
+        """The last row of each merged cell, by its first row and column. They stand after the cells."""
+        from openpyxl.utils import range_boundaries
+
+        with self._sheet._get_source() as xml:
+            chunks = pairwise(chain([b""], iter(lambda: xml.read(2**20), b"")))
+            found = {own for last, chunk in chunks for own in _MERGED.findall(last[-99:] + chunk)}
+        return {(top, left - 1): end for left, top, _, end in (range_boundaries(own.decode()) for own in found)}
 
     def lines(self) -> Iterator[_Line]:
         """From openpyxl's parser, since `iter_rows` makes up every missing cell and does not tell what is hidden."""
@@ -114,7 +125,10 @@ def _shown(sheet: _Sheet, top: int, expected: Sequence[str], left_out: LeftOut) 
     left_out.add("hidden column", len(hidden - refused))
     width, texts, above = range(max(header) + 1), texts - hidden, dict[int, _Cell]()
     yield top, [header[n].text if n in header and n not in hidden - refused else "" for n in width]
+    merged, tall = sheet.merged(), dict[int, tuple[int, _Cell]]()
     for number, cells, is_hidden in lines:
+        tall |= {n: (merged[number, n], cell) for n, cell in cells.items() if (number, n) in merged and n not in texts}
+        cells = {n: cell for n, (end, cell) in tall.items() if number <= end} | cells
         said = [cells[n] for n in texts if n in cells]
         is_struck = any(cell.struck for cell in said) and not any(cell.text.strip() for cell in said)
         if is_hidden or is_struck:

@@ -5,7 +5,7 @@ import json
 import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -13,6 +13,7 @@ from unicodedata import normalize
 from fairseq_negsum.readers.left_out import DELETED, LeftOut
 from fairseq_negsum.readers.row import Row
 from fairseq_negsum.readers.sources import check_zip, reading
+from fairseq_negsum.text.turns import FORWARDED
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
 _SAID = (None, "thread_broadcast", "bot_message", "me_message", "file_share")  # Other subtypes are notices.
@@ -39,7 +40,7 @@ def export_rows(path: Path, left_out: LeftOut) -> Iterator[Row] | None:
         days = [day for own in root.iterdir() if own.is_dir() for day in own.iterdir() if _DAY.fullmatch(day.name)]
         if not days:
             return None
-        names = {user["id"]: _name(user) for user in _listed(users)}
+        names = {own.get("id"): _name(own) for own in (*_listed(root / "channels.json"), *_listed(users))}
         if any(_listed(root / name) for name in _PRIVATE):
             public = {normalize("NFC", own["name"]) for own in _listed(root / "channels.json")}
             private = {day.parent.name for day in days if public and normalize("NFC", day.parent.name) not in public}
@@ -68,19 +69,32 @@ def _day_rows(days: Sequence[Any], names: Mapping[str, str], left_out: LeftOut) 
 def day_row(place: str, messages: Sequence[Any], users: Mapping[str, str], left_out: LeftOut, channel: str = "") -> Row:
     try:
         names = {own.get("user"): _name(own["user_profile"]) for own in messages if own.get("user_profile")} | {**users}
+        names |= {own.get("bot_id"): _name(own["bot_profile"]) for own in messages if own.get("bot_profile")}
         turns = [
-            {
-                "speaker": names.get(own.get("user")) or own.get("username") or own.get("user"),
-                "text": html.unescape(_LINK.sub(lambda link: names.get(link[2]) or link[3] or link[2], text)),
-                "time": f"{datetime.fromtimestamp(float(own['ts']), UTC):%Y-%m-%d %H:%M:%S}",
-            }
-            for own in sorted(messages, key=lambda own: float(own["ts"]))
-            if own.get("subtype") in _SAID and (text := left_out.unstruck(own.get("text") or "").strip())
+            {"speaker": who, "text": html.unescape(_LINK.sub(partial(_linked, names), text)), "time": float(own["ts"])}
+            for own in messages
+            for who, said in (_parts(own, names) if own.get("subtype") in _SAID else ())
+            if (text := left_out.unstruck(said).strip())
         ]
         left_out.add(DELETED, sum(own.get("subtype") in ("tombstone", "message_deleted") for own in messages))
     except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
         return Row.broken(place, "one of its Slack messages lacks a right 'ts', 'text' or 'user_profile'")
     return Row(place, {"id": channel + Path(place).stem, "messages": turns}, format="Slack")
+
+
+def _parts(message: Any, names: Mapping[Any, str]) -> Iterator[tuple[str, str]]:
+    """Its speaker and text, and those of what it shares. A link's preview is nobody's words."""
+    user, bot = message.get("user"), message.get("bot_id")
+    speaker = names.get(user) or message.get("username") or (bot and names.get(bot)) or user or bot
+    yield speaker, message.get("text") or ""
+    for own in message.get("attachments") or ():
+        if (is_shared := own.get("is_share") or own.get("is_msg_unfurl")) or not own.get("from_url"):
+            text = "\n".join(filter(None, map(own.get, ("pretext", "title", "text")))) or own.get("fallback") or ""
+            yield FORWARDED.format(own.get("author_name") or "Someone", speaker) if is_shared else speaker, text
+
+
+def _linked(names: Mapping[Any, str], link: re.Match[str]) -> str:
+    return names.get(link[2]) or link[3] or ("the group" if link[2].startswith("subteam^") else link[2])
 
 
 def _name(user: Mapping[str, Any]) -> str:

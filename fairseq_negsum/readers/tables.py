@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from fairseq_negsum.readers.sources import Source, reading
 from fairseq_negsum.text.records import Origin
 
 _DELIMITERS = ",\t;|"
+_ESCAPE = re.compile("_x(?!0000|[Dd][89A-Fa-f])([0-9A-Fa-f]{4})_")
 TOP = 21  # The header stands within this many lines.
 
 
@@ -69,11 +71,16 @@ def header_rank(cells: Sequence[str], expected: Sequence[str]) -> tuple[int, boo
     return len(set(cells) & {"id", *expected}), sum(map(bool, cells)) > 1
 
 
-def cell_text(value: object, number_format: str | None = None) -> str:
+def cell_text(value: Any, number_format: str | None = None) -> str:
     """As the sheet shows it, so that an id formatted as 000 keeps its zeros."""
-    if isinstance(value, (int, float)) and not isinstance(value, bool) and float(value).is_integer():
+    is_number = isinstance(value, (int, float)) and not isinstance(value, bool)
+    if is_number and (percent := re.fullmatch(r"[#,]*0(?:\.(0+))?\\? ?%", number_format or "")):
+        return f"{value:.{len(percent[1] or '')}%}"
+    if isinstance(value, datetime) and not re.search("[hH]", number_format or "h") and value.time() == time():
+        return str(value.date())
+    if is_number and float(value).is_integer():
         return str(int(value)).zfill(len(number_format or "") if re.fullmatch("0+", number_format or "") else 0)
-    return "" if value is None else str(value).replace("_x000D_", "\r")
+    return "" if value is None else _ESCAPE.sub(lambda code: chr(int(code[1], 16)), str(value))
 
 
 def _delimited(lines: Iterable[str], name: str, skipped: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -1,10 +1,10 @@
 """A chat of `Name: text` lines to turns."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fairseq_negsum.text.turns import Turn, join_turns, parse_turn
+from fairseq_negsum.text.turns import Turn, fold_spaces, join_turns, parse_turn
 
 TIME = r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d{1,3})?)?(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?"
 DATE = r"\d{1,4}[./-]\s?(?:\d{1,2}|[A-Z][a-z]{2})[./-]\s?\d{1,4}\.?"
@@ -26,10 +26,14 @@ def chat_turns(text: str) -> tuple[Turn, ...]:
     return join_turns(_timed(_split_line(lines[0]) if len(lines) == 1 else lines))
 
 
-def _timed(lines: Iterable[str]) -> Iterator[Turn]:
-    """A stamp on a line of its own is that of the next line."""
-    time = None
-    for line in lines:
+def _timed(lines: Sequence[str]) -> Iterator[Turn]:
+    """A stamp on a line of its own is that of the next line. Nobody speaks inside a closed block of code."""
+    time, fences = None, [n for n, line in enumerate(lines) if line.count("```") % 2]
+    code = {n for start, end in zip(fences[::2], fences[1::2], strict=False) for n in range(start + 1, end + 1)}
+    for n, line in enumerate(lines):
+        if n in code:
+            yield Turn("", fold_spaces(line))
+            continue
         if (rest := _without_stamp(line)) != line and (stamp := _ANY_STAMP.search(line)):
             time = stamp[0]
         yield replace(parse_turn(rest), time=time) if time else parse_turn(rest)

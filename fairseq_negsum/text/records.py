@@ -17,7 +17,7 @@ Kind = Literal["dialogue", "article"]
 SECTIONS = ("decisions", "actions", "problems")
 """Of a meeting's minutes."""
 
-_NOT_A_SPEAKER = re.compile(
+NOT_A_SPEAKER = re.compile(
     r"updated?|(?:editor['’]s )?note|correction|sources?|photo(?:graph)?|image|credit|related|read more|title|"
     r"author|date|abstract|background|objectives?|methods?|results|conclusions?|summary|keywords|ingredients|"
     r"tip|warning|example|location|published|(?:step|figure|table|chapter|part|section|phase) \d+",
@@ -75,7 +75,7 @@ class Failure:
 def guess_kind(text: str) -> Kind:
     """A dialogue has labelled turns that hold nearly all of it, on many of its lines or from returning speakers."""
     turns = chat_turns(text)
-    labelled = [turn for turn in turns if turn.speaker and not _NOT_A_SPEAKER.fullmatch(turn.speaker)]
+    labelled = [turn for turn in turns if turn.speaker and not NOT_A_SPEAKER.fullmatch(turn.speaker)]
     lines = len([line for line in text.split("\n") if line.strip() and not line.rstrip().endswith(":")])
     if 5 * sum(len(str(turn)) for turn in labelled) < 3 * sum(len(str(turn)) for turn in turns) or not labelled:
         return "article"
@@ -95,7 +95,7 @@ def is_doubtful(record: Record) -> bool:
     if record.known_kind and not record.format.endswith(("WhatsApp", "or the like")):
         return False
     speakers = Counter(
-        turn.speaker for turn in record.turns if turn.speaker and not _NOT_A_SPEAKER.fullmatch(turn.speaker)
+        turn.speaker for turn in record.turns if turn.speaker and not NOT_A_SPEAKER.fullmatch(turn.speaker)
     )
     returning = sum(count > 1 for count in speakers.values())
     return (

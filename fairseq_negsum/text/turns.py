@@ -10,6 +10,9 @@ from fairseq_negsum.text.sentences import ends_a_sentence
 Span = tuple[int, int]
 """[start, end) in characters."""
 
+FORWARDED = "{} (forwarded by {})"
+"""The label of what one person wrote and another passed on."""
+
 _LABEL = re.compile(r"(?P<speaker>[^:]{1,60}):")
 # The colon of a time (10:30), of an address (https://, mailto:a, example.org:80, C:\) or of a smiley ends no label.
 _OTHER_COLON = re.compile(

@@ -288,9 +288,9 @@ def test_mail_with_other_line_ends_or_blanks(old, new, tmp_path):
 
 
 def test_a_column_that_stands_twice_matters_only_where_it_is_read(negsum, tmp_path):
-    (path := tmp_path / "jira.csv").write_text("Issue key,Description,Comment,Comment\nAB-1,No login.,Try it.,Works.\n")
-    assert "names 'comment' twice" in negsum("read --text-field Comment", path).messages
+    (path := tmp_path / "jira.csv").write_text("Issue key,Description,Labels,Labels\nAB-1,No login.,web,urgent\n")
+    assert "names 'labels' twice" in negsum("read --text-field Labels", path).messages
     (found,) = read(negsum, path)
     assert (found["id"], found["text"]) == ("AB-1", "No login.")
     (record,) = read_records(str(path))
-    assert list(record.origins[0].cells.values()) == ["AB-1", "No login.", "Try it.", "Works."]
+    assert list(record.origins[0].cells.values()) == ["AB-1", "No login.", "web", "urgent"]

@@ -206,7 +206,7 @@ def test_slack(read, tmp_path):
 def test_struck_and_deleted_messages(read):
     teams = {"from": {"user": {"displayName": "Al"}}, "body": {"contentType": "html", "content": "<s>No</s> Yes"}}
     deleted = teams | {"deletedDateTime": "2024-03-04T09:00:00Z"}
-    assert read("a.json", {"value": [teams, deleted]}) == ("Al: Yes", "1 struck word, 1 deleted message")
+    assert read("a.json", {"value": [teams, deleted]}) == ("Al: Yes", "1 deleted message, 1 struck word")
     telegram = {"from": "Al", "from_id": "1", "text": [{"type": "strikethrough", "text": "No"}, " Yes"]}
     discord = {"author": {"name": "Al", "discriminator": "0"}, "content": "~~No~~ Yes"}
     for content in ({"messages": [telegram]}, {"messages": [discord]}, "1/2/24, 10:00 - Al: ~No~ Yes"):
