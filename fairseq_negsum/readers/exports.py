@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from fairseq_negsum.base.errors import NegsumError
@@ -39,7 +38,7 @@ EXPORTS = (
     Export("Telegram", "messages", "from_id actor_id", "from from_id", "text", "date"),
     Export("Meta's export", "messages", "timestamp_ms", "sender_name", "content", "timestamp_ms", 1000),
     Export("Discord", "messages", "author.discriminator", "author.nickname author.global_name author.name "
-           "author.username", "content", "timestamp", tildes=2, notice=r"(?!(?:None|Default|Reply|0|19|2[03])$).*"),
+           "author.username", "content", "timestamp", 1, 2, r"(?!None|Default|Reply|(?:0|19|2[03])\b)[A-Z\d][\w.]*"),
     Export("Google Chat", "messages", "creator.name", "creator.name", "text", "created_date", tildes=1),
     Export("Teams chat", "value", "body.contentType", "from.user.displayName from.application.displayName",
            "body.content", "createdDateTime"),
@@ -72,12 +71,12 @@ def exported(rows: Iterable[Row], fields: Fields, left_out: LeftOut) -> Iterator
         parts = is_nested and (_at(row.fields, "chats.list") or _by_column(row, fields))  # Telegram's account.
         for number, part in enumerate(parts if isinstance(parts, list) and parts else [None], 1):
             own = Row.of(f"{row.place}, record {number}", _object(part).items()) if part else row
-            own = replace(own, format=row.format, file=row.file) if part else own
+            own = own.but(format=row.format, file=row.file) if part else own
             try:
                 made = _with_messages(own, left_out) if is_nested and not (fields.text and run is row) else own
                 yield _with_path(with_replies(own, fields, left_out), fields) if made is own else made
             except NegsumError as error:
-                yield replace(own, problem=error)
+                yield own.but(problem=error)
 
 
 def _is_post(fields: Mapping[str, object]) -> bool:
@@ -94,7 +93,7 @@ def _with_path(row: Row, fields: Fields) -> Row:
     if "." not in (name := field_name(fields.text or "")) or name in row.fields:
         return row
     texts = [text for path, text in texts_by_path(row.fields) if path == name]
-    return replace(row, fields={**row.fields, name: "\n".join(texts)}) if texts else row
+    return row.but(fields={**row.fields, name: "\n".join(texts)}) if texts else row
 
 
 def _by_column(row: Row, fields: Fields) -> list[dict[str, object]]:
@@ -116,7 +115,7 @@ def _with_messages(row: Row, left_out: LeftOut) -> Row:
     are_parallel = isinstance(texts, list) and isinstance(speakers, list) and len(texts) == len(speakers)
     if are_parallel and all(isinstance(own, str) for own in texts):
         messages = [{"speaker": who, "text": text} for who, text in zip(speakers, texts, strict=True)]
-        return replace(row, fields=kept | {"messages": messages}, source=found)
+        return row.but(fields=kept | {"messages": messages}, source=found)
     for export in EXPORTS:
         items = next((own for path in export.messages.split() if isinstance(own := _at(found, path), list)), [])
         if any(_at(item, export.sign) is not None for item in items[:5]):
@@ -124,7 +123,7 @@ def _with_messages(row: Row, left_out: LeftOut) -> Row:
             said = [message for message in messages if message["text"].strip()]
             whole = _at(found, " ".join(("text", *ARTICLE_FIELDS)))  # Then the list may only mark places in that.
             if not isinstance(whole, str) or 2 * sum(len(message["text"]) for message in said) >= len(whole):
-                return replace(row, fields=kept | {"messages": said}, format=export.name, origin=None, source=found)
+                return row.but(fields=kept | {"messages": said}, format=export.name, origin=None, source=found)
     return row
 
 
@@ -132,9 +131,8 @@ def _messages(export: Export, items: list[Any], whole: object, place: str, left_
     if is_channels := items is _at(whole, "results.channels"):
         items = [_object(item) | {"channel": n} for n, item in enumerate(items)]
     words = {  # Google's last result repeats all words, with their speakers.
-        str((_at(item, "channel"), _at(word, _WORDS.time) or n, _at(word, "word"))): word
-        | {"channel": _at(item, "channel")}
-        for item in items
+        str((channel, _at(word, _WORDS.time) or n, word.get("word"))): word | {"channel": channel}
+        for item, channel in ((item, _at(item, _CHANNEL)) for item in items)
         for n, word in _object(_at(item, "alternatives.0.words")).items()
         if isinstance(word, dict) and (_at(word, _WORDS.speaker) is not None or (is_channels and len(items) > 1))
     }
@@ -153,11 +151,8 @@ def _messages(export: Export, items: list[Any], whole: object, place: str, left_
         for own, channel, speaker in zip(messages, channels, speakers, strict=True):
             own["speaker"] = f"Speaker {channel.removeprefix('ch_')}" + f".{speaker.split(' ')[-1]}" * are_several
     segments = _object(_at(whole, "results.speaker_labels.segments")).values()
-    return (
-        _of_words(messages, segments, len(set(channels)) > 1)
-        if words or export.messages == "results.items"
-        else messages
-    )
+    are_words = words or export.messages == "results.items"
+    return _of_words(messages, segments, len(set(channels)) > 1) if are_words else messages
 
 
 def _message(export: Export, item: object, place: str, left_out: LeftOut) -> dict[str, Any]:

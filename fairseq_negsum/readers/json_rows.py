@@ -66,7 +66,8 @@ def _values(text: str, name: str, line: int, expected: Sequence[str]) -> Iterato
         if row.fields and not row.find([own.partition(".")[0] for own in expected if own != "source"]):
             items = row.fields.get(row.find(_WRAPPERS) or "")
             is_one_chat = isinstance(items, list) and items and isinstance(items[0], dict) and "value" in items[0]
-            value = value if is_one_chat else [items] if isinstance(items, dict) and "result" in row.fields else items
+            items = [items] if isinstance(items, dict) and [*row.fields] == ["result"] else items  # ServiceNow's one.
+            value = value if is_one_chat else items
         yield from _records(value, name) if isinstance(value, list) else [row]
 
 

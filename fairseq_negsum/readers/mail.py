@@ -30,6 +30,7 @@ _SIGNATURE = re.compile(
 _FAREWELL = re.compile(r"(?i:(?:best |kind |warm )?(?:regards|wishes)|best|cheers|sincerely|thanks|thank you),?|--")
 _QUOTED = re.compile(r"(?m)^>.*\n?")
 _QUOTATION = re.compile(r"(?m)(^>.*(?:\n\s*^>.*)*)")
+_FLOWED = re.compile(r"(?m)^(>*+) ?+(?:(?!-- $).+ \n\1(?!>) ?+(?=.))+")
 _HEADERS: Any = email.headerregistry.HeaderRegistry()
 _HEADERS.map_to_type("message-id", email.headerregistry.UnstructuredHeader)  # Its own parser fails on odd ones.
 
@@ -100,7 +101,7 @@ def _text(parts: Sequence[EmailMessage], kind: str) -> str:
             text = content.decode(charset, "replace")
         if str(part.get_param("format")).lower() == "flowed":  # A line that ends in a blank goes on in the next.
             blank = " " * (str(part.get_param("delsp")).lower() != "yes")
-            text = re.sub(r"(?m)(?<!^--)(?<!^>) \r?\n(?=.)(?:>+ ?(?=.)| )?", blank, text)
+            text = _FLOWED.sub(lambda lines: re.sub(r" \n>* ?", blank, lines[0]), text.replace("\r\n", "\n"))  # noqa: B023
         texts.append(text)
     return "\n".join(texts).replace("\r\n", "\n").replace("\xa0", " ")
 

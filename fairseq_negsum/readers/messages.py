@@ -3,12 +3,12 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.readers.fields import AUTHOR_FIELDS, DIALOGUE_FIELDS, SAID_FIELDS, SPEAKER_FIELDS, Fields
 from fairseq_negsum.readers.row import CONVERSATION_FIELDS, Row, field_names, message_runs
+from fairseq_negsum.readers.sides import MARKS
 from fairseq_negsum.text.chat_lines import chat_turns
 from fairseq_negsum.text.records import guess_kind
 
@@ -53,7 +53,8 @@ def _said_field(row: Row, fields: Fields, texts: Sequence[str]) -> str | None:
         return None
     surely = row.find((*CONVERSATION_FIELDS, "reactions")) or said in ("utterance", "message", "comment")
     speakers = field_names(fields.speaker, (*SPEAKER_FIELDS, *(AUTHOR_FIELDS if surely else ("name",))))
-    is_comment = row.find(["ticket_id"]) and row.find(["created_at"]) and said in SAID_FIELDS
+    is_dated = row.find(["ticket_id"]) and row.find(["created_at"])
+    is_comment = said in SAID_FIELDS and (is_dated or (surely and row.fields.keys() & MARKS))
     return said if row.find(speakers) or is_comment or _is_segment(row) else None
 
 
@@ -97,9 +98,9 @@ def _conversations(found: Sequence[Row], fields: Fields, texts: Sequence[str]) -
             )
         for n, row in enumerate(own):
             kept = {name: value for name, value in row.fields.items() if name == said or name not in texts}
-            own[n] = replace(row, fields=kept | {CONVERSATION: id_})
+            own[n] = row.but(fields=kept | {CONVERSATION: id_})
         if id_ in problems:
-            own[0] = replace(own[0], problem=NegsumError(problems[id_]))
+            own[0] = own[0].but(problem=NegsumError(problems[id_]))
     return [*conversations.values(), *([row] for row in found if row.ends_file)]
 
 
@@ -110,9 +111,7 @@ def _in_seconds(rows: Sequence[Row], said: str) -> Sequence[Row]:
         return rows
     is_fine = max(map(int, starts)) > 2 * sum(len(str(row.fields.get(said))) for row in rows)
     unit = (100 if "stop" in rows[0].fields else 1000) if is_fine else 1
-    return [
-        replace(row, fields={**row.fields, "start": int(own) / unit}) for row, own in zip(rows, starts, strict=True)
-    ]
+    return [row.but(fields={**row.fields, "start": int(own) / unit}) for row, own in zip(rows, starts, strict=True)]
 
 
 def _checked(row: Row, fields: Fields, texts: Sequence[str]) -> Row:
@@ -123,7 +122,7 @@ def _checked(row: Row, fields: Fields, texts: Sequence[str]) -> Row:
         ids = {name: [row.id([name]) or ""] for name in names if name not in texts}
         row.require(texts, "--text-field")
     except NegsumError as error:
-        return row if row.problem else replace(row, problem=error, guesses=ids)
+        return row if row.problem else row.but(problem=error, guesses=ids)
     return row
 
 

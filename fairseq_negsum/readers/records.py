@@ -26,9 +26,9 @@ from fairseq_negsum.readers.left_out import LeftOut
 from fairseq_negsum.readers.messages import CONVERSATION, group_messages
 from fairseq_negsum.readers.private import is_shown, public_lines, public_text, said_to_the_user
 from fairseq_negsum.readers.references import summary_texts
-from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names, unserialized
+from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names, named, unserialized
 from fairseq_negsum.readers.rows import read_rows
-from fairseq_negsum.readers.sides import MARKS
+from fairseq_negsum.readers.sides import has_sides
 from fairseq_negsum.readers.sources import display_name
 from fairseq_negsum.readers.threads import thread_turns
 from fairseq_negsum.readers.times import in_order, time_of
@@ -117,18 +117,19 @@ def build_record(
     value, turns, format_ = row.fields[name], None, row.format
     if not row.is_bare:
         _check_choice(row, name, fields)
-        row = replace(row, fields={**row.fields, name: (value := unserialized(value))})
+        row = row.but(fields={**row.fields, name: (value := unserialized(value))})
     limits.check_text(sum(_characters(own.fields.get(name)) for own in rows), row.place)
     if isinstance(value, list) and value and isinstance(value[0], Turn):
         turns = tuple(value)
-    elif CONVERSATION in row.fields and row.fields.keys() & MARKS:
-        turns = thread_turns([own.fields for own in rows], {}, row, fields, left_out)
+    elif CONVERSATION in row.fields and has_sides(messages := [own.fields for own in rows]):
+        turns = thread_turns(messages, {}, row, replace(fields, text=name), left_out)
     elif CONVERSATION in row.fields:
         turns = _said((_turn(own, fields, texts, left_out) for own in rows if is_shown(own.fields, left_out)), left_out)
     elif isinstance(value, list) and not all(isinstance(item, str) for item in value):
         shown = (pair for pair in enumerate(value, 1) if is_shown(pair[1], left_out))
         said = (_listed_turn(row, name, number, item, fields, left_out) for number, item in shown)
-        turns = tuple(said) if format_ == "e-mail" else _said(said, left_out)  # A quotation's time has no zone.
+        is_ordered = format_ == "e-mail" or "cues" in named(value[0])  # By its quotations, or as `prepare` stored it.
+        turns = _said(said, left_out, is_ordered)
     elif isinstance(value, list) and (kind or guess_kind("\n".join(row.texts(name)))) == "dialogue":
         turns = _said(map(parse_turn, public_lines(row.texts(name), left_out)), left_out)
     else:
@@ -139,12 +140,12 @@ def build_record(
         elif fields.kind != "article" and name not in ARTICLE_FIELDS and (log := log_turns(lines, left_out)):
             format_, turns = log[0], in_order(log[1], left_out, is_log=True)
         elif "article" not in (fields.kind, kind) and (public := public_text(lines, left_out)) != lines:
-            text, row = public, replace(row, is_converted=True)
+            text, row = public, row.but(is_converted=True)
             turns = chat_turns(text) if fields.turn_separator else None
         elif fields.turn_separator:
             turns = chat_turns(lines)
         elif row.is_bare and (text := without_page_marks(text)) != written:
-            row = replace(row, is_converted=True)
+            row = row.but(is_converted=True)
     if turns is not None:
         turns = in_sentences(turns) if any(turn.time for turn in turns) else turns
         text, kind = source_text(turns), "dialogue"
@@ -190,8 +191,9 @@ def _warn_of_no_speaker(names: tuple[str, ...]) -> None:
     logger.warning("turns with the fields %s have no speaker. Name one with --speaker-field", ", ".join(names))
 
 
-def _said(turns: Iterator[Turn], left_out: LeftOut) -> tuple[Turn, ...]:
-    return in_order(list(said_to_the_user([turn for turn in turns if turn.speaker or turn.text], left_out)), left_out)
+def _said(turns: Iterator[Turn], left_out: LeftOut, is_ordered: bool = False) -> tuple[Turn, ...]:
+    said = tuple(said_to_the_user([turn for turn in turns if turn.speaker or turn.text], left_out))
+    return said if is_ordered else in_order(said, left_out)
 
 
 def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields, left_out: LeftOut) -> Turn:
@@ -208,9 +210,7 @@ def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields,
         _warn_of_no_speaker(tuple(message.fields))
     if isinstance(parts := message.fields.get("content"), list):  # Texts among pictures and the like.
         texts = (part.get("text") if isinstance(part, dict) else part for part in parts if is_shown(part, left_out))
-        message = replace(
-            message, fields={**message.fields, "content": " ".join(t for t in texts if isinstance(t, str))}
-        )
+        message = message.but(fields={**message.fields, "content": " ".join(t for t in texts if isinstance(t, str))})
     return _turn(message, fields, (*SAID_FIELDS, "value"), left_out)
 
 

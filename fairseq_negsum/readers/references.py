@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from fairseq_negsum.readers.row import Row, unserialized
 
@@ -45,5 +44,5 @@ def _are_kin(name: str, other: str) -> bool:
 
 def _texts(row: Row, name: str) -> list[str]:
     if name in _LISTS:
-        return [text.strip() for text in replace(row, fields={name: unserialized(row.fields[name])}).texts(name)]
+        return [text.strip() for text in row.but(fields={name: unserialized(row.fields[name])}).texts(name)]
     return ["\n".join(text.strip() for text in row.texts(name))]

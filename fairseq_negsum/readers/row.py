@@ -74,6 +74,10 @@ class Row:
     def broken(cls, place: str, cause: str, **known: Any) -> "Row":
         return cls(place, {}, problem=NegsumError(f"{place}: {cause}"), **known)
 
+    def but(self, **changes: Any) -> "Row":
+        """As `dataclasses.replace`, in half the time."""
+        return Row(**vars(self) | changes)
+
     def find(self, names: Sequence[str]) -> str | None:
         """The first of `names` that this row has."""
         if self.problem is not None:

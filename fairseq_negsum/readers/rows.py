@@ -48,7 +48,7 @@ def read_rows(
         try:
             with open_source(path, split) as source:
                 format_, rows = _rows(source, path, expected, encoding, left_out)
-                yield from (replace(row, format=row.format or format_, file=path) for row in rows)
+                yield from (row.but(format=row.format or format_, file=path) for row in rows)
         except NegsumError as error:
             yield _failed(path, error)
 

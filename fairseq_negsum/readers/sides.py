@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from fairseq_negsum.readers.fields import AUTHOR_FIELDS, SPEAKER_FIELDS
 from fairseq_negsum.readers.row import field_names, named
+from fairseq_negsum.readers.tables import cell_text
+from fairseq_negsum.text.turns import fold_spaces
 
 REQUESTERS = {"requester", "requester_id", "reporter", "caller", "caller_id", "customer", "primary_customer"}
 _ASSIGNEES = {"assignee", "assigned_to", "responder"}
@@ -32,16 +34,22 @@ class _Person(NamedTuple):
     role: str
 
 
+def has_sides(messages: Sequence[Mapping[str, Any]]) -> bool:
+    """A direction that never changes is that of a whole call."""
+    marks = messages[0].keys() & MARKS
+    return len({str(own.get("direction")) for own in messages}) > 1 if marks == {"direction"} else bool(marks)
+
+
 def _person(value: object, id_: object = None, role: object = None) -> _Person:
     own = named(value) or {"name": value}
     own["full"] = " ".join(str(own.get(key) or own.get(f"{key}_name") or "") for key in ("first", "last"))
     keys = ("login", "display_name", "display_value", "name", "full", "username", "email")
-    known = [" ".join(str(it).split()) for it in (*map(own.get, (*keys, "id", "account_id", "value")), id_) if it]
+    found = (*map(own.get, (*keys, "id", "account_id", "value")), id_)
+    known = [fold_spaces(cell_text(it)) for it in found if it and isinstance(it, str | int | float)]
     name = next((it for it in known if it and not _ID.fullmatch(it)), "")
-    role = next(filter(None, (*map(own.get, ("role", "type", "account_type")), role)), name.lower())
-    ids = {it for it in (id_, own.get("id"), own.get("account_id")) if isinstance(it, str | int) and it}
-    found = map(str, ids) if ids and isinstance(value, dict) else known  # Two people may share a name.
-    return _Person(name, frozenset(filter(None, (re.sub(r"[\W_]", "", it).lower() for it in found))), str(role))
+    role = next(filter(None, (*map(own.get, ("role", "type", "account_type")), role)), "")
+    role = name.lower() if name.lower() in ("customer", "agent") else role
+    return _Person(name, frozenset(filter(None, (re.sub(r"[\W_]", "", it).lower() for it in known))), str(role))
 
 
 def labels(messages: Sequence[Mapping[str, Any]], ticket: Mapping[str, Any], speaker: str | None) -> list[str | None]:
@@ -59,7 +67,8 @@ def labels(messages: Sequence[Mapping[str, Any]], ticket: Mapping[str, Any], spe
         author = next(filter(None, map(own.get, field_names(speaker, AUTHORS))), None)
         who = _person(author, own.get("author_id") or own.get("user_id"), own.get("author_type") or own.get("role"))
         who = requester if own.get("opens") and requester else who
-        people.append(next((known[key] for key in sorted(who.keys) if key in known), who))
+        same = next((known[key] for key in sorted(who.keys) if key in known), who)
+        people.append(_Person(same.name, who.keys | same.keys, same.role if same.role in _ROLES else who.role))
         marks = [f"{key}={_TRUTH.get(str(it).lower(), it)}".lower() for key, it in own.items() if len(str(it)) < 10]
         notes.append(any(map(_NOTE.fullmatch, marks)) or bool(own.get("visibility") and "updateauthor" in own))
         side = next(filter(None, map(_SIDE.fullmatch, marks)), None)
@@ -70,7 +79,7 @@ def labels(messages: Sequence[Mapping[str, Any]], ticket: Mapping[str, Any], spe
     agents |= {key for name, own in listed.items() if name in _ASSIGNEES for key in own.keys}
     others = list(dict.fromkeys(own.keys for own in people if own.keys and not own.keys & agents))
     is_helpdesk = requester or any(sides) or any(own.keys() & {"public", "is_public", "work_note"} for own in messages)
-    is_first = messages and not messages[0].get("opens") and "work_note" not in messages[0] and not any(sides)
+    is_first = not (any(sides) or any(own.keys() & {"opens", "work_note"} for own in messages))
     is_sure = is_first or (agents and len(others) == 1)
     customer = requester.keys if requester else others[0] if others and is_sure else None
     found: list[str | None] = []

@@ -72,7 +72,7 @@ def day_row(place: str, messages: Sequence[Any], users: Mapping[str, str], left_
         names |= {own.get("bot_id"): _name(own["bot_profile"]) for own in messages if own.get("bot_profile")}
         turns = [
             {"speaker": who, "text": html.unescape(_LINK.sub(partial(_linked, names), text)), "time": float(own["ts"])}
-            for own in messages
+            for own in sorted(messages, key=lambda own: float(own["ts"]))
             for who, said in (_parts(own, names) if own.get("subtype") in _SAID else ())
             if (text := left_out.unstruck(said).strip())
         ]

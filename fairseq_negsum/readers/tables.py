@@ -5,7 +5,6 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import Path
@@ -78,7 +77,7 @@ def cell_text(value: Any, number_format: str | None = None) -> str:
         return f"{value:.{len(percent[1] or '')}%}"
     if isinstance(value, datetime) and not re.search("[hH]", number_format or "h") and value.time() == time():
         return str(value.date())
-    if is_number and float(value).is_integer():
+    if is_number and value % 1 == 0:
         return str(int(value)).zfill(len(number_format or "") if re.fullmatch("0+", number_format or "") else 0)
     return "" if value is None else _ESCAPE.sub(lambda code: chr(int(code[1], 16)), str(value))
 
@@ -116,10 +115,13 @@ def table_rows(table: Iterator[tuple[int, list[str]]], place: str, sheet: str) -
     for number, cells in table:
         if not any(cell.strip() for cell in cells) or [cell[:80] for cell in cells] == names:
             continue  # An empty row, or the header again, where two files were joined.
-        row = Row.of(f"{place} {number}", [*zip(keys, cells, strict=False), *repeated.items()])
+        origin = Origin(dict(zip(keys, cells, strict=False)), sheet, top, number)
+        fields = {name: own for key, own in origin.cells.items() if (name := field_name(key))} | repeated
+        row = Row(f"{place} {number}", fields, origin=origin)
         if len(cells) < columns or any(cell.strip() for cell in cells[len(header) :]):
             hint = f"A cell that holds {sheet!r} or a line break must stand in double quotes"
             left, right = max(columns - len(cells), 0), max(len(cells) - columns, 0)  # How far a cell may have moved.
             guesses = {name: cells[max(n - left, 0) : n + right + 1] for n, name in enumerate(header) if cells[1:]}
-            row = Row.broken(row.place, f"{len(cells)} cells where the header has {columns}. {hint}", guesses=guesses)
-        yield replace(row, origin=Origin(dict(zip(keys, cells, strict=False)), sheet, top, number))
+            cause = f"{len(cells)} cells where the header has {columns}. {hint}"
+            row = Row.broken(row.place, cause, guesses=guesses, origin=origin)
+        yield row

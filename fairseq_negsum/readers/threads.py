@@ -23,28 +23,19 @@ _REPLIES = re.compile(
 )
 _LISTS = ("nodes", "edges", "node", "data", "values", "results", "records", "display_value")
 _AROUND = ("ticket", "issue", "fields", "_embedded")
-_OPENINGS = (
-    "description",
-    "description_text",
-    "body",
-    "text",
-    "content",
-    "subject",
-    "title",
-    "short_description",
-    "summary",
-)
+_OPENINGS = ("description", "description_text", "body", "text", "content", "subject", "title", "short_description",
+             "summary")  # fmt: skip
 _TEXTS = (*SAID_FIELDS, "body_text", "plain_body", "html_body", "body_html", "commentbody", "note", "notes")
 _PRIVATE = re.compile(r"(?i)^(?!comments_and).*(?:work|internal|private|arbeit|travail|trabajo)")
 _WHOLE = "from a text"  # A reply's field, where it was cut from one. No file's field has a blank in its name.
 _STAMP = rf"(?P<time>(?=[^;\n]{{0,12}}\d)[^;\n]{{6,24}}?{TIME})"
-_CELL = re.compile(rf"(?s){_STAMP}; ?(?P<author>[^;\n]*);(?P<text>.*?)(?:; ?(?P<internal>true|false))?\s*")  # Jira's.
+_CELL = re.compile(rf"(?s){_STAMP}; ?(?P<author>[^;\n]*);(?P<text>.*)")  # Jira's.
 _ENTRY = re.compile(rf"(?m)^{_STAMP}\s[-–]\s(.{{1,80}}?)\s\(((?:[^()\n]|\([^()\n]*\)){{1,60}})\)[^\S\n]*$")
 
 
 def with_replies(row: Row, fields: Fields, left_out: LeftOut) -> Row:
     """A ticket or an issue with its turns under `messages`, and any other row as it is."""
-    ticket, chosen = dict(row.fields), field_name(fields.text or "")
+    ticket, chosen = dict[str, Any](row.fields), field_name(fields.text or "")
     for name in filter(ticket.get, _AROUND):
         ticket |= named(ticket[name])
     names = [name for name in ticket if _holds_replies(name, ticket) and name.startswith(chosen)]
@@ -53,41 +44,43 @@ def with_replies(row: Row, fields: Fields, left_out: LeftOut) -> Row:
         return row
     if not chosen and any(ticket.get(name) for name in (*ARTICLE_FIELDS, *DIALOGUE_FIELDS) if name not in names):
         return row
-    if (are_repeated := "comment_(2)" in ticket) and row.origin:  # In a row's fields, the first of them is unreadable.
+    are_repeated = any("(2)" in name for name in names)
+    if are_repeated and row.origin:  # In a row's fields, the first of them is unreadable.
         ticket |= named(row.origin.cells)
     is_ticket = ticket.keys() & {"description", "short_description"} and not row.find((*SPEAKER_FIELDS, "author"))
     replies, source = dict[object, Message](), dict(row.fields)
     for name in names:
+        row.checked(ticket[name] if isinstance(ticket[name], str) else "")
         found = list(_replies(name, ticket[name], bool(chosen or are_repeated or (is_ticket and name != "notes"))))
         replies |= {own.get(_WHOLE) or (name, n): own for n, own in enumerate(found)}  # One may stand in two journals.
         source[name] = None if found and all(_WHOLE in own for own in found) else source.get(name)
     id_ = {} if fields.id else {"id": Row(row.place, ticket).id(("issue_key", "key", "iid", "number", *ID_FIELDS))}
     if not (replies or opening or (is_ticket and ticket.keys() & REQUESTERS)):
-        return replace(row, fields={**row.fields, **id_}) if is_ticket else row
+        return row.but(fields={**row.fields, **id_}) if is_ticket else row
     text = next((ticket[name] for name in _OPENINGS if name not in names and ticket.get(name)), None)
     author = ticket.get("author") or ticket.get("user") or ticket.get("created_by")
     opening = {"time": time_of(ticket)} | (opening or {"text": text, "author": author, "opens": True})
-    listed = sorted(replies.values(), key=lambda own: "column" in own)
-    turns = thread_turns(listed, {} if chosen else opening, Row(row.place, ticket), fields, left_out)
+    turns = thread_turns([*replies.values()], {} if chosen else opening, Row(row.place, ticket), fields, left_out)
     kept = {name: own for name, own in row.fields.items() if name not in (*fields.texts("dialogue"), *SPEAKER_FIELDS)}
     kept |= {chosen or "messages": list(turns)} | id_
-    return replace(row, fields=kept, is_bare=False, source=source, format="a thread")
+    return row.but(fields=kept, is_bare=False, source=source, format="a thread")
 
 
 def thread_turns(
     replies: list[Message], opening: Message, ticket: Row, fields: Fields, left_out: LeftOut
 ) -> tuple[Turn, ...]:
-    """A helpdesk may repeat the opening message as the first reply."""
+    """A helpdesk may repeat the opening as the first reply. Until it is labelled, a turn has its message's number."""
 
     def turn(message: Message, number: int) -> Turn:
         names = (field_name(fields.text or "text"), *_TEXTS)
         said = next((own for name in names if (own := message.get(name)) and isinstance(own, str | dict)), "")
-        text = ticket.checked(message_text(said, ticket.place, left_out))
-        return Turn.of_lines(str(number), text.splitlines(), time_of(message))
+        text = message_text(ticket.checked(said) if isinstance(said, str) else said, ticket.place, left_out)
+        return Turn.of_lines(str(number), ticket.checked(text).splitlines(), time_of(message))
 
     messages = [opening, *(own for own in replies if is_shown(own, left_out) and own.get("system") is not True)]
     first, *rest = (turn(own, number) for number, own in enumerate(messages))
     turns = list(in_order([own for own in rest if own.text], left_out))
+    turns.sort(key=lambda own: messages[int(own.speaker)].keys() & {"column", _WHOLE} == {"column"})  # Closing notes.
     if first.text and not (turns and WORD.findall(turns[0].text) == WORD.findall(first.text)):
         turns.insert(0, *in_order([first], left_out))
     found = labels([messages[int(own.speaker)] for own in turns], ticket.fields, fields.speaker)
@@ -101,15 +94,12 @@ def _holds_replies(name: str, ticket: Message) -> bool:
     if _REPLIES.fullmatch(name):
         return not isinstance(ticket[name], int | float)
     if isinstance(value := ticket[name], str):
-        return bool(
-            (entry := " - " in value and _ENTRY.match(value[:300].lstrip()))
-            and re.search("(?i)comments|notes", entry[3])
-        )
+        entry = " - " in value and _ENTRY.search(value.lstrip(), 0, 300)
+        return bool(entry and re.search("(?i)comments|notes", entry[3]))
     first = named(value[0]) if isinstance(value, list) and value else {}
     is_said = any(re.search(r"\w\s", str(first.get(key))) or name in DIALOGUE_FIELDS for key in first.keys() & _TEXTS)
-    return is_said and bool(
-        first.keys() & MARKS or ("description" in ticket and first.keys() & AUTHORS and time_of(first))
-    )
+    follows = "description" in ticket and first.keys() & AUTHORS and time_of(first)
+    return is_said and bool(first.keys() & MARKS or follows)
 
 
 def _replies(name: str, value: Any, is_any_text: bool) -> Iterator[Message]:
@@ -124,13 +114,14 @@ def _replies(name: str, value: Any, is_any_text: bool) -> Iterator[Message]:
         for key, inner in own.items():
             if (key in _LISTS and not is_message) or (_REPLIES.fullmatch(key) and isinstance(inner, list | dict)):
                 yield from _replies(name, inner, is_any_text)
-    elif isinstance(value, str) and (cell := _CELL.fullmatch(value)):
+    elif isinstance(value, str) and (cell := _CELL.fullmatch(value.strip())):
         yield cell.groupdict() | {_WHOLE: None}
     elif isinstance(value, str):
         above, *parts = _ENTRY.split(re.sub("\r\n?", "\n", value).strip())
         if re.search(r"[^\W\d]", above) and (is_any_text or parts):
-            yield {"text": above, "column": re.sub(r"[\W\d_]+", " ", name).strip().capitalize()} | private
+            column = re.sub(r"[\W\d_]+", " ", name).strip().capitalize()
+            yield {"text": above, "column": column} | private | ({_WHOLE: None} if parts else {})
         for n in range(len(parts) - 4, -1, -4):  # ServiceNow has the newest first.
             time, author, kind, text = parts[n : n + 4]
-            is_note, key = bool(private or _PRIVATE.match(kind)), (time, author, text.strip())
-            yield {"time": time, "author": author, "text": text, "work_note": is_note, _WHOLE: key}
+            is_note, entry = bool(private or _PRIVATE.match(kind)), (time, author, text.strip())
+            yield {"time": time, "author": author, "text": text, "work_note": is_note, _WHOLE: entry}

@@ -18,25 +18,24 @@ _CLOCK = re.compile(
     r"(?i)(?<![\d.:+-])(\d\d?)(?:[:h]|(?:(?<=\s\d)|(?<=\s\d\d))\.)(\d\d)(?:[:.](\d\d(?:\.\d+)?))?(?!\.?\d)"
     r"(?:\s?([ap])\.?\s?m\b\.?)?"
 )
-_DAY_OR_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-])\d\d?\2\d")
+_DAY_OR_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-])\d\d?\2\d+")
 
 
 def time_of(message: Mapping[str, object]) -> str | None:
     """As its file spells it. The day may stand in a field of its own."""
-    value = next((message[name] for name in TIME_FIELDS if message.get(name) not in (None, "")), "")
+    value = next((own for own in map(message.get, TIME_FIELDS) if own not in (None, "")), "")
     text = fold_spaces(str(value[0] if isinstance(value, list) and value else value))
-    text = (
-        f"{str(day).removesuffix(' 00:00:00')} {text}"
-        if (day := message.get("date")) and _CLOCK.fullmatch(text)
-        else text
-    )
+    if message.get("date") and _CLOCK.fullmatch(text):
+        text = f"{str(message['date']).removesuffix(' 00:00:00')} {text}"
     return text[:40].encode(errors="replace").decode() if any(map(str.isdecimal, text)) else None
 
 
 def in_order(turns: Sequence[Turn], left_out: LeftOut, is_log: bool = False) -> tuple[Turn, ...]:
     """A turn without a time stays behind the one before it. A log is as its app showed it, and at most turned round."""
     times = [turn.time for turn in turns if turn.time]
-    ways = (False, True) if times and _DAY_OR_MONTH.search(times[0]) else (False,)
+    day = _DAY_OR_MONTH.search(times[0]) if times else None
+    is_open = day and not all(own.startswith(day[0]) for own in times)  # Within one day, both give the same order.
+    ways = [False, True] if is_open else [bool(day and (int(day[1]) > 12 or day[2] == "."))]
     orders = sorted(own for way in ways if len(set(times)) > 1 and (own := _order(turns, way, is_log)))
     if len({tuple(own[-1]) for own in orders}) > 1 and not (is_log and not orders[0][2]):
         way = "the day" if orders[0][3] else "the month"
@@ -59,7 +58,8 @@ def _order(turns: Sequence[Turn], day_first: bool, is_log: bool) -> tuple[bool, 
     rises, falls = known == sorted(known), known == sorted(known, reverse=True)
     if not (rises or (falls and len(set(known)) > 2)):
         times = [turn.time for turn in turns if turn.time]
-        is_offset = _kind(times) in ("seconds", "") if _NUMBER.fullmatch(times[0]) else re.match("0+:0", times[0])
+        are_numbers = all(map(_NUMBER.fullmatch, times))
+        is_offset = _kind(times) in ("seconds", "") if are_numbers else re.match("0+:0", times[0])
         by_speaker = sorted(zip(turns, seconds, strict=True), key=lambda pair: pair[0].speaker)
         goes_back = any(a.speaker == b.speaker and (x or 0) > (y or 0) for (a, x), (b, y) in pairwise(by_speaker))
         # Without a date, a time that goes back may be the next day's or the next tape's, or else the next channel's.
@@ -67,7 +67,7 @@ def _order(turns: Sequence[Turn], day_first: bool, is_log: bool) -> tuple[bool, 
             return None
     keys = list(accumulate(seconds, lambda last, own: last if own is None else own, initial=known[0]))[1:]
     order = kept if rises else sorted(kept[:: -1 if falls else 1], key=lambda n: keys[n] or 0)
-    return not (rises or falls), max(known) - min(known), not rises, day_first, order
+    return not (rises or falls), 0 if is_log and rises else max(known) - min(known), not rises, day_first, order
 
 
 def _seconds(time: str, day_first: bool) -> float:
@@ -94,7 +94,7 @@ def _midnight(day: str, day_first: bool) -> float:
         date = dateparser.parse(day)
     if date is None or (found and int(found[1]) != (date.day if day_first or found[2] == "." else date.month)):
         raise ValueError(day)
-    return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
+    return float(date.replace(tzinfo=date.tzinfo or UTC).timestamp())
 
 
 def _kind(numbers: Sequence[str]) -> str:

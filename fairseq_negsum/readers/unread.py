@@ -12,7 +12,8 @@ _PROSE = re.compile(
     r"(?<!\S)(?:[^\W\d]\S{0,30}\s+){2}(?:[^\W\d]\S{0,30}[.!?](?!\S)|(?:\S{1,30}\s+){5}\S)|\w{4}[。！？]"
 )
 _NO_TALK = re.compile(  # Summaries, a recognizer's other spellings, and what a helpdesk says of its own settings.
-    rf"(?:{'|'.join((*SUMMARY_FIELDS, *HYPOTHESIS_FIELDS))}|negsum_\w+|\w+_list|(?:summary|reference)_?\d+)(?:\..*)?"
+    rf"(?:{'|'.join((*SUMMARY_FIELDS, *HYPOTHESIS_FIELDS))}|negsum_\w+|evidence|statements|sections|specific_query_list"
+    r"|topic_list|(?:summary|reference)_?\d+)(?:\..*)?"
     r"|.*\.(?:lexical|itn|maskeditn|signature|(?:status|issuetype|priority|resolution|labels)\.description)"
 )
 
@@ -29,13 +30,8 @@ def texts_by_path(value: object, path: str = "") -> Iterator[tuple[str, str]]:
 
 def unread_paths(cells: Sequence[Mapping[str, object]], read: Sequence[str], text: str) -> Iterator[str]:
     """Those with prose whose words `text` lacks. Where messages were `read`, what they lack was left out on purpose."""
-    pairs = (
-        pair
-        for row in cells
-        for pair in row.items()
-        if not isinstance(pair[1], str) or pair[1].count(" ") > 1 or not pair[1].isascii()
-    )
-    rest = [{key: own} for key, own in pairs if not (isinstance(own, str) and field_name(key) in read)]
+    pairs = (it for row in cells for it in row.items() if not (isinstance(it[1], str) and field_name(it[0]) in read))
+    rest = [{key: own} for key, own in pairs if not isinstance(own, str) or _PROSE.search(own)]
     paths: dict[str, list[str]] = {}
     for path, own in texts_by_path(rest):
         paths.setdefault(path, []).append(own)

@@ -46,7 +46,7 @@ def _without_stamp(line: str) -> str:
         return rest
     if stamp and stamp.end() == len(line) and stamp[0].lstrip()[0] in "[(":
         return ""
-    return bare if parse_turn(bare := _STAMP_IN_LABEL.sub(r"\1:", line)).speaker else line
+    return bare if (bare := _STAMP_IN_LABEL.sub(r"\1:", line)) != line and parse_turn(bare).speaker else line
 
 
 def _split_line(line: str) -> list[str]:

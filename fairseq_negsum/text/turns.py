@@ -37,7 +37,8 @@ class Turn:
     @classmethod
     def of_lines(cls, speaker: str, lines: Iterable[str], time: str | None = None) -> "Turn":
         said = list(filter(None, map(fold_spaces, lines)))
-        return cls(speaker, " ".join(said), time, breaks=tuple(accumulate(len(line) + 1 for line in said[:-1])))
+        breaks = tuple(accumulate(len(line) + 1 for line in said[:-1])) if said[1:] else ()
+        return cls(speaker, " ".join(said), time, (), breaks)
 
     @property
     def lines(self) -> list[str]:

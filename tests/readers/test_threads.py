@@ -141,10 +141,11 @@ TICKETS = {
     "redmine": ({"issue": {"id": 7, "author": IDA, "description": ASK, "journals": each(lambda text, who, private, at: {"user": who, "notes": text, "private_notes": private, "created_on": at}, 1)}}, ["Ida Holm", "Sam Roe (private note)", *PLAIN[2:]]),
 }  # fmt: skip
 TABLES = {
-    "jira cloud": ([["Summary", "Issue key", "Issue id", "Assignee", "Assignee Id", "Reporter", "Reporter Id", "Description", "Comment", "Comment", "Comment", "Comment"], ["Leak", "7", "1", "Sam Roe", ACCOUNTS[22], "Ida Holm", ACCOUNTS[11], ASK, *each(lambda text, who, private, at: f"0{at[9]}/Mar/25 9:00 AM;{ACCOUNTS[who['id']]};{text}" + ";true" * private, 1), ""]], NAMED),
+    "jira cloud": ([["Summary", "Issue key", "Issue id", "Assignee", "Assignee Id", "Reporter", "Reporter Id", "Description", "Comment", "Comment", "Comment", "Comment"], ["Leak", "7", "1", "Sam Roe", ACCOUNTS[22], "Ida Holm", ACCOUNTS[11], ASK, *each(lambda text, who, private, at: f"0{at[9]}/Mar/25 9:00 AM;{ACCOUNTS[who['id']]};{text}", 1), ""]], [NAMED[0], NAMED[2], *NAMED[2:]]),
     "servicenow": ([["Number", "Caller", "Description", "Additional comments", "Work notes"], ["7", "Ida Holm", ASK, journal(1, [False]), journal(1, [True]).replace("\n", "\r\n")]], NAMED),
     "a journal alone": ([["Number", "Short description", "Caller", "Comments and Work notes"], ["7", ASK, "Ida Holm", journal(1)]], NAMED),
     "a row a comment": ([["ticket_id", "author", "public", "created_at", "body"], *each(lambda text, who, private, at: [7, who["name"], str(not private).upper(), at, text])], NAMED),
+    "a direction": ([["conversation_id", "author_id", "inbound", "private", "text"], *each(lambda text, who, private, _: [7, who["id"], who is IDA, private, text])], NAMELESS),
     "a list in a cell": ([["id", "requester_id", "description", "comments"], [7, 11, ASK, json.dumps(ZENDESK)]], NAMELESS),
 }  # fmt: skip
 
@@ -190,10 +191,30 @@ def test_nobody_gets_a_side_or_a_reply_without_cause(tmp_path, content, expected
     assert said(tmp_path, content) == expected
 
 
+def test_the_direction_of_a_whole_call_tells_no_sides(tmp_path):
+    rows = [["call_id", "speaker", "direction", "utterance"], [7, "Al", "inbound", ASK], [7, "Bo", "inbound", ANSWER]]
+    assert said(tmp_path, rows) == [f"Al: {ASK}", f"Bo: {ANSWER}"]
+
+
+def test_a_result_beside_other_fields_is_no_wrapper(tmp_path):
+    content = {"result": {"language": "en"}, "transcription": [{"offsets": {"from": 0}, "text": ASK}]}
+    assert said(tmp_path, content) == [ASK]
+
+
+def test_closing_notes_come_last(tmp_path):
+    ticket = {
+        "description": ASK,
+        "comments": journal(1, [False]),
+        "work_notes": journal(1, [True]),
+        "close_notes": "Sent.",
+    }
+    assert said(tmp_path, ticket)[-2:] == [f"{NAMED[3]}: {THANKS}", "Close notes: Sent."]
+
+
 def test_flags_choose_a_part(tmp_path):
     ticket = TICKETS["zendesk, ids"][0]
     assert said(tmp_path, ticket, text="description") == said(tmp_path, ticket, kind="article") == [ASK]
-    assert said(tmp_path, TABLES["jira cloud"][0], text="Comment")[0] == f"{NAMED[1]}: {NOTE}"
+    assert said(tmp_path, TABLES["jira cloud"][0], text="Comment")[0] == f"{NAMED[2]}: {NOTE}"
 
 
 def test_lines_quotations_and_code_survive(tmp_path):
