@@ -11,7 +11,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from fairseq_negsum.base.batching import by_length
-from fairseq_negsum.base.devices import Hardware
+from fairseq_negsum.base.devices import Hardware, needing_cublas
 from fairseq_negsum.base.errors import NegsumError, first_line
 from fairseq_negsum.base.pausing import pause
 from fairseq_negsum.base.workers import available_cores
@@ -36,8 +36,10 @@ class Fast(Seq2Seq):
             # CTranslate2 would stop at 4 threads. With 0 it follows OMP_NUM_THREADS.
             threads = hardware.threads or (0 if "OMP_NUM_THREADS" in os.environ else available_cores())
             translator = ctranslate2.Translator(str(folder), kind, device_index=int(index or 0), intra_threads=threads)
-            if kind != "cpu":  # It looks for cuBLAS only at the first product.
-                translator.translate_batch([[str(settings.eos)]], max_decoding_length=1)
+            if kind != "cpu":  # It computes nothing for a source of special tokens alone.
+                word = min({0, 1, 2} - {settings.pad, settings.eos})
+                with needing_cublas():
+                    translator.translate_batch([[str(word)]], max_decoding_length=1)
             return translator
 
         try:
@@ -79,7 +81,6 @@ class Fast(Seq2Seq):
             )
 
     def first_logits(self, source: list[int], tokens: Sequence[int]) -> list[float]:
-        """Of these tokens, as the first of an answer."""
         (result,) = self._translator.translate_batch(
             [_written(source)], beam_size=1, max_decoding_length=1, max_input_length=0, return_logits_vocab=True
         )
