@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from functools import lru_cache
 
 from fairseq_negsum.base.errors import NegsumError
@@ -19,7 +18,6 @@ from fairseq_negsum.readers.fields import (
     SAID_FIELDS,
     SPEAKER_FIELDS,
     SUMMARY_FIELDS,
-    TIME_FIELDS,
     USUAL_FIELDS,
     Fields,
 )
@@ -29,9 +27,13 @@ from fairseq_negsum.readers.media import RECORDING
 from fairseq_negsum.readers.messages import CONVERSATION, group_messages
 from fairseq_negsum.readers.private import is_shown, public_lines, public_text, said_to_the_user
 from fairseq_negsum.readers.references import summary_texts
-from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names, unserialized
+from fairseq_negsum.readers.row import ID_FIELDS, Row, field_names, named, unserialized
 from fairseq_negsum.readers.rows import read_rows
+from fairseq_negsum.readers.sides import has_sides
 from fairseq_negsum.readers.sources import display_name
+from fairseq_negsum.readers.threads import thread_turns
+from fairseq_negsum.readers.times import in_order, time_of
+from fairseq_negsum.readers.unread import unread_paths
 from fairseq_negsum.text.chat_lines import chat_turns, text_lines
 from fairseq_negsum.text.page_marks import without_page_marks
 from fairseq_negsum.text.records import Failure, Kind, Record, guess_kind
@@ -40,7 +42,6 @@ from fairseq_negsum.text.turns import Dialogue, Turn, fold_spaces, in_sentences,
 logger = logging.getLogger(__name__)
 
 _FILE = re.compile(r"[^\n:]{1,80}\.(?:pdf|docx?|txt|html?|md|wav|mp[34]|json|vtt)|https?://\S+", re.IGNORECASE)
-_SORTABLE = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:")
 
 
 def read_records(
@@ -117,13 +118,19 @@ def build_record(
     value, turns, format_ = row.fields[name], None, row.format
     if not row.is_bare:
         _check_choice(row, name, fields)
-        row = replace(row, fields={**row.fields, name: (value := unserialized(value))})
+        row = row.but(fields={**row.fields, name: (value := unserialized(value))})
     limits.check_text(sum(_characters(own.fields.get(name)) for own in rows), row.place)
-    if CONVERSATION in row.fields:
+    if isinstance(value, list) and value and isinstance(value[0], Turn):
+        turns = tuple(value)
+    elif CONVERSATION in row.fields and has_sides(messages := [own.fields for own in rows]):
+        turns = thread_turns(messages, {}, row, replace(fields, text=name), left_out)
+    elif CONVERSATION in row.fields:
         turns = _said((_turn(own, fields, texts, left_out) for own in rows if is_shown(own.fields, left_out)), left_out)
     elif isinstance(value, list) and not all(isinstance(item, str) for item in value):
         shown = (pair for pair in enumerate(value, 1) if is_shown(pair[1], left_out))
-        turns = _said((_listed_turn(row, name, number, item, fields, left_out) for number, item in shown), left_out)
+        said = (_listed_turn(row, name, number, item, fields, left_out) for number, item in shown)
+        is_ordered = format_ == "e-mail" or "cues" in named(value[0])  # By its quotations, or as `prepare` stored it.
+        turns = _said(said, left_out, is_ordered)
     elif isinstance(value, list) and (kind or guess_kind("\n".join(row.texts(name)))) == "dialogue":
         turns = _said(map(parse_turn, public_lines(row.texts(name), left_out)), left_out)
     else:
@@ -134,17 +141,21 @@ def build_record(
         elif fields.kind != "article" and (captions := caption_turns(lines, row.place, left_out)) is not None:
             format_, turns = "captions", captions
         elif fields.kind != "article" and name not in ARTICLE_FIELDS and (log := log_turns(lines, left_out)):
-            format_, turns = log
+            format_, turns = log[0], in_order(log[1], left_out, is_log=True)
         elif "article" not in (fields.kind, kind) and (public := public_text(lines, left_out)) != lines:
-            text, row = public, replace(row, is_converted=True)
+            text, row = public, row.but(is_converted=True)
             turns = chat_turns(text) if fields.turn_separator else None
         elif fields.turn_separator:
             turns = chat_turns(lines)
         elif row.is_bare and (text := without_page_marks(text)) != written:
-            row = replace(row, is_converted=True)
+            row = row.but(is_converted=True)
     if turns is not None:
         turns = in_sentences(turns) if any(turn.time for turn in turns) else turns
         text, kind = source_text(turns), "dialogue"
+    if not (fields.text or row.is_bare):
+        cells = [own.source or (own.origin.cells if own.origin else {}) for own in rows]
+        read = (*fields.summaries[:1], *[name] * (not row.source))
+        left_out.unread |= dict.fromkeys(unread_paths(cells, read, text))
     converted = row.is_converted or isinstance(value, list) or turns is not None
     summary = summaries[0] if summaries else None
     return Record(id_ or str(position), row.place, text, summary, kind, turns, converted, tuple(summaries[1:]), format_)
@@ -160,6 +171,7 @@ def _text_field(row: Row, names: Sequence[str]) -> str:
 
 
 def _characters(value: object) -> int:
+    value = value.text if isinstance(value, Turn) else value
     if isinstance(value, dict):
         return _characters(
             value.get(next((name for name in value if str(name).lower() in (*SAID_FIELDS, "value")), ""))
@@ -182,11 +194,9 @@ def _warn_of_no_speaker(names: tuple[str, ...]) -> None:
     logger.warning("turns with the fields %s have no speaker. Name one with --speaker-field", ", ".join(names))
 
 
-def _said(turns: Iterator[Turn], left_out: LeftOut) -> tuple[Turn, ...]:
-    """Oldest first, where an export has the newest first."""
+def _said(turns: Iterator[Turn], left_out: LeftOut, is_ordered: bool = False) -> tuple[Turn, ...]:
     said = tuple(said_to_the_user([turn for turn in turns if turn.speaker or turn.text], left_out))
-    times = [turn.time for turn in said if turn.time and _SORTABLE.match(turn.time)]
-    return said[::-1] if len(times) == len(said) and sorted(times, reverse=True) == times != sorted(times) else said
+    return said if is_ordered else in_order(said, left_out)
 
 
 def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields, left_out: LeftOut) -> Turn:
@@ -203,9 +213,7 @@ def _listed_turn(row: Row, name: str, number: int, item: object, fields: Fields,
         _warn_of_no_speaker(tuple(message.fields))
     if isinstance(parts := message.fields.get("content"), list):  # Texts among pictures and the like.
         texts = (part.get("text") if isinstance(part, dict) else part for part in parts if is_shown(part, left_out))
-        message = replace(
-            message, fields={**message.fields, "content": " ".join(t for t in texts if isinstance(t, str))}
-        )
+        message = message.but(fields={**message.fields, "content": " ".join(t for t in texts if isinstance(t, str))})
     return _turn(message, fields, (*SAID_FIELDS, "value"), left_out)
 
 
@@ -213,16 +221,7 @@ def _turn(message: Row, fields: Fields, texts: Sequence[str], left_out: LeftOut)
     speaker = message.id(field_names(fields.speaker, (*SPEAKER_FIELDS, *AUTHOR_FIELDS)))
     text = message.text(message.require(texts, "--text-field"))
     text = left_out.unstruck(text, 2) if "reactions" in message.fields else text  # Discord's table.
-    time = _time(message.fields.get(message.find(TIME_FIELDS) or ""))
-    return Turn.of_lines(fold_spaces(speaker or ""), text.splitlines(), time)
-
-
-def _time(value: object) -> str | None:
-    """A recognizer writes seconds with a fraction. A whole number may be in any unit, and stays as it is."""
-    text = fold_spaces(str(value[0] if isinstance(value, list) and value else value))
-    if re.fullmatch(r"0|\d{1,5}\.\d+", text):
-        return str(timedelta(seconds=int(float(text))))
-    return text[:40].encode(errors="replace").decode() if any(map(str.isdecimal, text)) else None
+    return Turn.of_lines(fold_spaces(speaker or ""), text.splitlines(), time_of(message.fields))
 
 
 def read_dialogues(

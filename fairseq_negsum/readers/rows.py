@@ -51,7 +51,7 @@ def read_rows(
         try:
             with open_source(path, split) as source:
                 format_, rows = _rows(source, path, expected, encoding, left_out, speech)
-                yield from (replace(row, format=row.format or format_, file=path) for row in rows)
+                yield from (row.but(format=row.format or format_, file=path) for row in rows)
         except NegsumError as error:
             yield _failed(path, error)
 
@@ -95,7 +95,7 @@ def _rows(
             f"{name}: {suffix[1:].upper()} files cannot be read. Save it as text, Markdown, HTML or .docx, "
             "or a corpus as JSON Lines, CSV, xlsx or Parquet"
         )
-    if suffix == ".xlsx":
+    if suffix in (".xlsx", ".xlsm"):
         return "xlsx", sheets.xlsx_rows(source, expected, left_out)
     if suffix == ".parquet":
         return "Parquet", tables.parquet_rows(source)
