@@ -298,7 +298,9 @@ def check(sources: Any, summaries: Any, **options: Unpack[CheckArguments]) -> Ch
     if len(texts) != len(records):
         raise NegsumError(f"there are {len(records):,} sources, but {len(texts):,} summaries")
     checker = _checker(**options)
-    checks = [checker(record, plain_summary(str(text)), settings.kind) for record, text in zip(records, texts, strict=True)]
+    checks = [
+        checker(record, plain_summary(str(text)), settings.kind) for record, text in zip(records, texts, strict=True)
+    ]
     return checks[0] if _is_one(sources) else checks
 
 
@@ -314,7 +316,13 @@ def check_result(item: Record | Failure, **options: Unpack[CheckArguments]) -> t
 
 
 @lru_cache(maxsize=1)
-def _checker(model: str | None = None, writer: str | None = None, endpoint: str | None = None, device: str | None = None, threads: int | None = None) -> Checker:
+def _checker(
+    model: str | None = None,
+    writer: str | None = None,
+    endpoint: str | None = None,
+    device: str | None = None,
+    threads: int | None = None,
+) -> Checker:
     from fairseq_negsum.checking.checker import Checker
 
     return Checker(model, Writers(writer, endpoint, Hardware(device, threads)))

@@ -107,14 +107,17 @@ class Checker:
             found = list(Source(self._flan, turns, reading.kind, passages).signals(sentences, named))
         if witness:
             found = [replace(own, belief=belief) for own, belief in zip(found, witness.beliefs(named), strict=True)]
-        details = Details(source_text(record.turns if reading.kind == "dialogue" else turns), reading.language)
+        details = Details(f"{source_text(record.turns)}\n{reading.text()}", reading.language)
         missing = (tuple(text[start:end] for start, end in details.missing(text)) for text in sentences)
         return [replace(signals, missing=own) for signals, own in zip(found, missing, strict=True)]
 
     def _reason(self, text: str, signals: Signals, reading: Reading, evidence: Sequence[Line]) -> str:
         if missing := list(dict.fromkeys(signals.missing))[:3]:
             return f"{' and '.join(missing)} {'are' if missing[1:] else 'is'} not in the source"
-        if self.weights(reading).belief and self._belief_without_the_end(text, reading, evidence) >= max(signals.belief, 0) + _CLEAR:
+        if (
+            self.weights(reading).belief
+            and self._belief_without_the_end(text, reading, evidence) >= max(signals.belief, 0) + _CLEAR
+        ):
             return "a later turn may undo this"
         differs = evidence and is_negated(text) != any(is_negated(line.text) for line in evidence)
         if differs and signals.denial >= _CLEAR:

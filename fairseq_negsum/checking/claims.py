@@ -10,7 +10,9 @@ from fairseq_negsum.text.words import WORD
 _ITEM = re.compile(r"(?:(?:[-*+•◦–>]|\(?(?:\d{1,2}|[a-z])[.)]|\[[ xX]\])\s+)+")
 _INLINE_ITEM = re.compile(r"(?<=[.:!?;]) (?=(?:[-*•]|\(?\d{1,2}[.)]) [A-Z*])")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|__)(?=\S)([^*\n]{1,400}?)(?<=\S)\1(?![\w*])")
-_LABEL = re.compile(r"(?:\*\*|__)(?P<bold>[^*:]{1,40})(?::(?:\*\*|__)|(?:\*\*|__):)\s+|(?i:[^:]{0,60}\b(?:summary|tl;?dr)\b[^:]{0,40}):\s+")
+_LABEL = re.compile(
+    r"(?:\*\*|__)(?P<bold>[^*:]{1,40})(?::(?:\*\*|__)|(?:\*\*|__):)\s+|(?i:[^:]{0,60}\b(?:summary|tl;?dr)\b[^:]{0,40}):\s+"
+)
 _HEADING_WORDS = 5
 
 

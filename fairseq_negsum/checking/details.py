@@ -12,9 +12,13 @@ from fairseq_negsum.text.words import FUNCTION_WORDS
 
 _NAME = re.compile(r"[^\W\d_]+")
 _TOKEN = re.compile(r"""[^\s"'`“”‘’()<>\[\],;]*[^\s"'`“”‘’()<>\[\],;.:!?]""")
-_REFERENCE = re.compile(r".*(?:[^\W\d_]-?\d.*\d|\d[^\W\d_]+\d|\d{3}-\d{3}|\\|\w_\w|\w@\w|://).*|~?/\w.*|--?[a-z][\w-]{2,}")
+_REFERENCE = re.compile(
+    r".*(?:[^\W\d_]-?\d.*\d|\d[^\W\d_]+\d|\d{3}-\d{3}|\\|\w_\w|\w@\w|://).*|~?/\w.*|--?[a-z][\w-]{2,}"
+)
 _CODE = re.compile(r"`([^`]+)`")
-_MAY = re.compile(r"\d(?:st|nd|rd|th)?(?: of)? may\b|\bmay \d|\b(?:in|of|until|by|early|late|mid)[ -]may\b|(?-i:\w May\b)", re.I)
+_MAY = re.compile(
+    r"\d(?:st|nd|rd|th)?(?: of)? may\b|\bmay \d|\b(?:in|of|until|by|early|late|mid)[ -]may\b|(?-i:\w May\b)", re.I
+)
 _AFTER_A_NAME = re.compile(r"['’]s\b| (?:is|was|has|had|will|won't|can|should|and [A-Z]|\w+(?:s|ed)\b)")
 _NO_NAME = re.compile(
     r"(?:ing|ly|one|body|ed|ies|[eo]rs|als|nts)$|^(?:no|now|next|later|last|yes|nothing|people|today|tomorrow|tonight)$"
@@ -25,7 +29,11 @@ _ALIKE = 84  # Of 100, for a misspelling.
 class Details:
     def __init__(self, source: str, language: str = "en") -> None:
         """In German, a capital marks no name."""
-        self._source, self._has_names, self._figures = source, language in ("en", "fr", "es", "it", "pt"), Figures(source)
+        self._source, self._has_names, self._figures = (
+            source,
+            language in ("en", "fr", "es", "it", "pt"),
+            Figures(source),
+        )
         self._squeezed, self._words = _squeezed(source), defaultdict[str, list[str]](list)
         for word in self._figures.known - FUNCTION_WORDS:
             self._words[word[:3]].append(word)

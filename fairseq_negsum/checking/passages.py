@@ -16,11 +16,11 @@ _AROUND = (0, 1, -1, 2, -2)  # An answer follows its question.
 
 class Passages:
     def __init__(self, lines: Sequence[Line]) -> None:
-        self.lines, self._holders = lines, defaultdict[str, list[int]](list)
+        self.lines, self.holders = lines, defaultdict[str, list[int]](list)
         self._names = {speaker: terms(speaker) for speaker in {line.speaker for line in lines}}
         for number, line in enumerate(lines):
             for term in terms(line.text):
-                self._holders[term].append(number)
+                self.holders[term].append(number)
 
     def evidence(self, sentence: str) -> list[Line]:
         """The best line, those that add much of what it lacks, and the answer to each that asks."""
@@ -43,18 +43,21 @@ class Passages:
                     chosen.add(number)
         return [self.lines[n] for n in sorted(chosen)]
 
-    def ranked(self, sentence: str) -> Iterator[tuple[int, float]]:
-        """Rare words count most. A line gains from a named speaker, and from its neighbours' words."""
-        wanted, taken = terms(sentence), set[int]()
-        weights = {
-            t: math.log(1 + len(self.lines) / len(self._holders[t])) for t in sorted(wanted & self._holders.keys())
+    def weights(self, sentence: str) -> dict[str, float]:
+        """Of its words that the source has. Rare ones count most, and to be addressed or thanked says little."""
+        slight = MANNERS.union(*self._names.values())
+        return {
+            term: math.log(1 + len(self.lines) / len(self.holders[term])) * (_COVERED if term in slight else 1)
+            for term in sorted(terms(sentence) & self.holders.keys())
         }
-        for term in weights.keys() & MANNERS.union(*self._names.values()):
-            weights[term] *= _COVERED  # To be addressed or thanked says little.
+
+    def ranked(self, sentence: str) -> Iterator[tuple[int, float]]:
+        """A line gains from a named speaker, and from its neighbours' words."""
+        wanted, weights, taken = terms(sentence), self.weights(sentence), set[int]()
         while True:
             own: Counter[int] = Counter()
             for term, weight in weights.items():
-                own.update(dict.fromkeys(self._holders[term], weight))
+                own.update(dict.fromkeys(self.holders[term], weight))
             gains = {
                 n: gain * (1.5 if self._names[self.lines[n].speaker] & wanted else 1) + (own[n - 1] + own[n + 1]) / 8
                 for n, gain in sorted(own.items())
@@ -75,6 +78,6 @@ def terms(text: str) -> set[str]:
 MANNERS = terms(
     "customer agent hi hello hey thanks thanked please sorry apologized welcome great good nice glad happy day night "
     "bye goodbye wished help helpful assistance anything else further offered ok okay yes conversation ended said "
-    "asked told today know let"
+    "asked told enjoy hope pleasure appreciate patience"
 )
 """The words of courtesy and of reporting, which tell nothing of the matter."""

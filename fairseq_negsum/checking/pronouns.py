@@ -23,7 +23,11 @@ def with_names(sentences: Sequence[str], speakers: Sequence[str]) -> Iterator[st
         if name and pronoun and not _OF_THE_OTHER_SEX[pronoun[0] in ("She", "Her")].search(rest):
             sentence = name + ("" if pronoun["subject"] else "'s") + sentence[pronoun.end() :]
         name = max(
-            (speaker for speaker in speakers if sentence.lower().startswith((f"{speaker} ".lower(), f"{speaker}'".lower()))),
+            (
+                speaker
+                for speaker in speakers
+                if sentence.lower().startswith((f"{speaker} ".lower(), f"{speaker}'".lower()))
+            ),
             key=len,
             default=None,
         )

@@ -177,7 +177,12 @@ def add_kind_and_limit(parser: argparse.ArgumentParser) -> None:
 
 def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU where one works)")
-    parser.add_argument("--threads", type=whole_number(1), metavar="N", help="on a CPU (default: one for each core), or requests to an endpoint (8)")
+    parser.add_argument(
+        "--threads",
+        type=whole_number(1),
+        metavar="N",
+        help="on a CPU (default: one for each core), or requests to an endpoint (8)",
+    )
 
 
 def print_summary(id_: str, summary: str, as_json: bool) -> None:

@@ -44,7 +44,9 @@ def add_command(commands: arguments.Commands) -> None:
     parser.add_argument("--json", action="store_true", help="one object a line: id, score, sentences")
     parser.add_argument("--worst", type=arguments.whole_number(1), metavar="N", help="only the N lowest, lowest first")
     arguments.add_out(parser)
-    parser.add_argument("--model", choices=CHECK_MODELS, help="who judges (default: both Flan-T5, which is chat, and the writer)")
+    parser.add_argument(
+        "--model", choices=CHECK_MODELS, help="who judges (default: both Flan-T5, which is chat, and the writer)"
+    )
     decoding.add_writer(parser)
     arguments.add_kind_and_limit(parser)
     arguments.add_device(parser)
@@ -78,7 +80,9 @@ def _run(args: argparse.Namespace) -> None:
 
 
 def _options(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in ("model", "writer", "endpoint", "kind", "masking", "device", "threads")}
+    return {
+        name: getattr(args, name) for name in ("model", "writer", "endpoint", "kind", "masking", "device", "threads")
+    }
 
 
 def _write(args: argparse.Namespace) -> list[Result]:

@@ -97,5 +97,12 @@ def summarizer(args: argparse.Namespace) -> "Summarizer":
     from fairseq_negsum.api import Summarizer
 
     return Summarizer.load(
-        args.model, writer=args.writer, endpoint=args.endpoint, device=args.device, threads=args.threads, fast=args.fast, check_model=args.check_model, lazy=True
+        args.model,
+        writer=args.writer,
+        endpoint=args.endpoint,
+        device=args.device,
+        threads=args.threads,
+        fast=args.fast,
+        check_model=args.check_model,
+        lazy=True,
     )

@@ -17,5 +17,7 @@ class EndingDrop(Cue):
         edits: list[Edit] = []
         for dialogue in dialogues:
             said = list(accumulate(len(content_stems(turn.text)) for turn in dialogue.turns))
-            edits.append([turn if 3 * said[n] <= 2 * said[-1] or not n else None for n, turn in enumerate(dialogue.turns)])
+            edits.append(
+                [turn if 3 * said[n] <= 2 * said[-1] or not n else None for n, turn in enumerate(dialogue.turns)]
+            )
         return edits

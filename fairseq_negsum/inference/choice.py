@@ -10,7 +10,7 @@ from fairseq_negsum.text.chat_lines import DATE
 from fairseq_negsum.text.language import language
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.text.roles import role
-from fairseq_negsum.text.words import EMOJI
+from fairseq_negsum.text.words import EMOJI, WORD
 from fairseq_negsum.writers.options import Options
 
 _ONLY_FOR_EXTRACTS = {"max_edus", "usual_words", "grammatical", "trigram_blocking"}
@@ -45,6 +45,12 @@ def is_ticket(record: Record) -> bool:
     return {*roles.values()} >= {"customer", "agent"} or [*roles.values()] == ["customer"]
 
 
+def is_speech(record: Record) -> bool:
+    return is_raw(record.turns) or (
+        words(record) > MEETING_WORDS and record.kind == "dialogue" and not is_typed(record)
+    )
+
+
 def is_typed(record: Record) -> bool:
     """By its file, by dates, or by what nobody says aloud: links, code, smileys and mentions."""
     turns = record.turns
@@ -54,7 +60,14 @@ def is_typed(record: Record) -> bool:
 
 
 def flan_spoils(record: Record) -> bool:
-    """It knows only English, has no tokens for emoji and many signs of code, and takes a quotation for its quoter's."""
+    """It knows only English, and has no tokens for emoji and many signs of code.
+
+    It also takes a quotation for its quoter's words, and gives one person the tasks that a turn hands to several.
+    """
+    names = {name for turn in record.turns for name in WORD.findall(turn.speaker)[:1] if name.istitle()}
     return language(record) != "en" or any(
-        _UNREADABLE.search(turn.text) or any(line.startswith("> ") for line in turn.lines) for turn in record.turns
+        _UNREADABLE.search(turn.text)
+        or any(line.startswith("> ") for line in turn.lines)
+        or len(names.intersection(WORD.findall(turn.text)).difference(WORD.findall(turn.speaker))) > 1
+        for turn in record.turns
     )

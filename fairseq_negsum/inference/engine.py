@@ -61,6 +61,8 @@ class Summary:
     """For minutes, those of `decisions`, `actions` and `problems` that the meeting has."""
     statements: tuple[Statement, ...] | None = None
     """For a ready model's written summary, its sentences."""
+    evidence: tuple[tuple[int, int], ...] | None = None
+    """For an answer, all that it rests on. It is empty where the source does not say."""
     check: Check | None = None
     """Where it was asked for."""
 

@@ -7,6 +7,7 @@ from tqdm import tqdm
 
 from fairseq_negsum.checking.details import Details
 from fairseq_negsum.inference.engine import Explanation
+from fairseq_negsum.text.transcript import Transcript
 from fairseq_negsum.text.turns import Span, Turn, source_text
 from fairseq_negsum.writers.parts import Part
 from fairseq_negsum.writers.writer import Prompt, Writer
@@ -58,3 +59,11 @@ def with_falls(turns: Sequence[Turn], found: Sequence[tuple[str, Mapping[int, fl
     details, numbers = Details(source_text(turns)), range(len(turns))
     sentences = [Sentence(text, list(map(own.get, numbers)), details.missing(text)) for text, own in found]
     return PartEvidence(list(turns), sentences)
+
+
+@dataclass(frozen=True)
+class Shown(Explanation):
+    """A summary that cites its turns itself, as minutes and answers do."""
+
+    text: str
+    transcript: Transcript | None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, groupby, takewhile
+from itertools import groupby, takewhile
 
 from fairseq_negsum.checking.claims import claims
 from fairseq_negsum.checking.details import Details
@@ -15,14 +15,23 @@ from fairseq_negsum.inference.engine import Statement
 from fairseq_negsum.text.lines import Line
 from fairseq_negsum.text.roles import role
 from fairseq_negsum.text.sentences import ends_a_sentence, sentences
-from fairseq_negsum.text.words import is_negated
 from fairseq_negsum.writers.reading import Reading
 from fairseq_negsum.writers.writer import Reply
 
-_BAR, _BAR_A_WORD = 0.7, 0.1  # The belief that a sentence needs, in nats. A long one has more ways to be wrong.
+_BAR_A_WORD = 0.1  # The belief that a sentence needs, in nats. A long one has more ways to be wrong.
 _OPENING = 1.5  # The first sentence only tells the request, and is seldom wrong.
-_LATE = 0.6  # Of the source's words of substance.
+_QUOTED = 0.35  # Turns stand in for a sentence only if they hold this much of it.
+_LAST_NEWS, _TOLD = (
+    4,
+    0.3,
+)  # The last line with so many words of substance is untold if the summary has under this share.
+_A_COURTESY = 5  # It outweighs so many words of substance.
+_SOON = 8  # Lines.
+_ANSWER = re.compile(r"(?:yes|no|ok(?:ay)?)\W*$", re.IGNORECASE)
 _LONGEST_QUOTE, _NEWS = 40, 2  # In words, and in words of substance that the summary lacks.
+
+
+Judge = Callable[[Sequence[str]], Iterable[float]]
 
 
 @dataclass(frozen=True)
@@ -32,8 +41,9 @@ class Point:
 
 
 class Reviser:
-    def __init__(self, reading: Reading) -> None:
-        self.reading, self.cited = reading, Citations(reading)
+    def __init__(self, reading: Reading, bar: float = 0.0) -> None:
+        """`bar` is the belief that every sentence needs on top of that for its words."""
+        self.reading, self.cited, self._bar = reading, Citations(reading), bar
         self._empty = MANNERS | terms(" ".join(reading.speakers))
         self.details = Details(reading.text(), reading.language)
 
@@ -48,9 +58,15 @@ class Reviser:
         return terms(text) - self._empty
 
     def is_doubtful(self, sentence: str, belief: float) -> bool:
-        return belief < _BAR + _BAR_A_WORD * len(sentence.split()) or bool(self.details.missing(sentence))
+        return belief < self._bar + _BAR_A_WORD * len(sentence.split()) or bool(self.details.missing(sentence))
 
-    def revised(self, reply: Reply, judge: Callable[[Sequence[str]], Iterable[float]], words: int) -> list[Statement]:
+    def revised(self, reply: Reply, judge: Judge, words: int) -> list[Statement]:
+        points = self.points(reply, judge)
+        points += self._ending(terms(" ".join(own.text for own in points)), reply.was_cut)
+        return self.within(points or list(quoted(self.reading.lines[-2:])), words)
+
+    def points(self, reply: Reply, judge: Judge) -> list[Point]:
+        """A doubtful sentence gives way to the turns that it tells of."""
         said = self.draft(reply)
         said = [own for own in said if len(self.substance(own)) > 1] or said[:1]
         found = enumerate(zip(said, judge(said), strict=True))
@@ -59,32 +75,49 @@ class Reviser:
         points: list[Point] = []
         for sentence, is_doubtful in zip(said, doubts, strict=True):
             lines = self.cited.evidence(sentence)
-            points += self._quotes(lines, told) if is_doubtful else [Point(sentence, lines)]
-        points += self._ending(points, told, reply.was_cut)
-        points = points or list(quoted(self.reading.lines[-2:]))
-        return self.within(points, words)
+            if not is_doubtful:
+                points.append(Point(sentence, lines or (self.reading.lines if not self.reading.lines[3:] else ())))
+            elif _QUOTED * len(matter := self.substance(sentence)) <= len(matter & terms(self.reading.text(lines))):
+                points += self._quotes(lines, told)
+        return points
 
     def _quotes(self, lines: Sequence[Line], told: set[str]) -> Iterator[Point]:
         """Of those that add to what is `told`, which grows. A short answer stays with its question."""
-        new: list[Line] = []
-        for before, line in zip([None, *lines], lines, strict=False):
+        new, before = list[Line](), set(told)
+        for line in (replace(own, text=self._without_manners(own.text)) for own in self._with_corrections(lines)):
             said = self.substance(line.text)
-            is_an_answer = before in new and before.text.endswith("?") and before.speaker != line.speaker
-            if is_an_answer or len(said - told) >= max(_NEWS, len(said) / 3):
+            is_an_answer = new and new[-1].text.endswith("?") and new[-1].turn + 1 == line.turn
+            if line.text and (is_an_answer or len(said - before) >= max(_NEWS, len(said) / 3)):
                 new.append(line)
                 told |= said
-        return quoted(replace(line, text=self._without_manners(line.text)) for line in new)
+        return quoted(new)
+
+    def _with_corrections(self, lines: Sequence[Line]) -> list[Line]:
+        """Where a speaker soon says much the same again, that may correct it."""
+        found, every = set(lines), self.reading.lines
+        for line in lines:
+            said, at = self.substance(line.text), every.index(line)
+            again = (own for own in every[at + 1 : at + _SOON] if own.speaker == line.speaker)
+            found.update(own for own in again if 2 * len(said & self.substance(own.text)) >= max(len(said), 4))
+        return sorted(found, key=lambda line: line.span)
 
     def _without_manners(self, text: str) -> str:
         """At its two ends."""
         said = sentences(text)
-        kept = [n for n, own in enumerate(said) if self.substance(own) or is_negated(own)] or [0, len(said)]
-        return " ".join(said[kept[0] : kept[-1] + 1])
+        kept = [number for number, own in enumerate(said) if not self._is_manners(own)]
+        return " ".join(said[kept[0] : kept[-1] + 1]) if kept else ""
 
-    def _ending(self, points: Sequence[Point], told: set[str], was_cut: bool) -> Iterator[Point]:
-        """A customer's question that got no reply. Or, where the draft stops early, the late line that says most."""
-        lines = self.reading.lines
-        if not lines:
+    def _is_manners(self, sentence: str) -> bool:
+        has_a_figure, courtesies = any(map(str.isdecimal, sentence)), len(terms(sentence) & MANNERS)
+        return (
+            not has_a_figure
+            and len(self.substance(sentence)) < _A_COURTESY * courtesies
+            and not _ANSWER.match(sentence)
+        )
+
+    def _ending(self, told: set[str], was_cut: bool) -> Iterator[Point]:
+        """A customer's question that got no reply. Or an agent's last word, or what a cut lost, if that is untold."""
+        if not (lines := self.reading.lines):
             return iter(())
         unanswered = list(takewhile(lambda line: role(line.speaker) == "customer", reversed(lines)))
         if self.reading.language == "en" and len(unanswered) == len(lines):
@@ -92,11 +125,10 @@ class Reviser:
         if self.reading.language == "en" and (asked := [line for line in unanswered if line.text.endswith("?")]):
             (quote,) = quoted([replace(asked[0], speaker="")])
             return iter([Point(f"Nobody has answered the customer's last question: {quote.text}", asked[:1])])
-        sizes = list(accumulate(len(self.substance(line.text)) for line in lines))
-        late = [line for line, size in zip(lines, sizes, strict=True) if size >= _LATE * sizes[-1]]
-        if not was_cut and not set(late).isdisjoint(line for point in points for line in point.lines):
-            return iter(())
-        return self._quotes([max(reversed(late), key=lambda line: len(self.substance(line.text) - told))], told)
+        for line in reversed(lines[: len(lines) - len(unanswered)] if was_cut or role(lines[-1].speaker) else ()):
+            if len(said := self.substance(text := self._without_manners(line.text))) >= _LAST_NEWS:
+                return self._quotes([line] * (len(said & told) < _TOLD * len(said) and not text.endswith("?")), told)
+        return iter(())
 
     def within(self, points: list[Point], words: int) -> list[Statement]:
         """The middle goes first, and of that what holds no figure or reference. Then the start, and never the end."""
@@ -109,7 +141,7 @@ class Reviser:
 
         while _words(points) > words and points[1:]:
             del points[min(range(1, len(points) - 1), key=worth, default=0)]
-        if _words(points) > words:
+        if points and _words(points) > words:
             (text,), (only,) = length.within([[points[0].text]], words, [])[0], points
             points = [Point(text, only.lines)]
         return [self.cited.statement(own.text, own.lines) for own in points]
@@ -126,5 +158,5 @@ def quoted(lines: Iterable[Line]) -> Iterator[Point]:
         text = own[0].text + "".join(gap + line.text for gap, line in zip(gaps, own[1:], strict=True))
         if len(text.split()) > _LONGEST_QUOTE:
             text = f"{text[: length.cut_at(text, _LONGEST_QUOTE)]}…"
-        text = f'"{text}"' if ends_a_sentence(text) else f'"{text}".'
+        text = f'"{text}"' if ends_a_sentence(text) or text.endswith(("。", "…")) else f'"{text}".'
         yield Point(f"{speaker}: {text}" if speaker else text, own)

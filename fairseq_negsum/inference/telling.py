@@ -30,6 +30,7 @@ class _Job:
     reading: Reading
     prompt: Prompt
     words: int
+    bar: float
 
     @property
     def is_small_talk(self) -> bool:
@@ -73,13 +74,13 @@ class Telling:
         prompt = replace(prompt, template=options.prompt, start="") if options.prompt else prompt
         if (room := self.writer.room(prompt)) < _LEAST_ROOM:
             raise NegsumError(f"the prompt leaves {self.writer.name} no room for a text")
-        return _Job(reading, replace(prompt, source=self._source(reading, room)), words)
+        return _Job(reading, replace(prompt, source=self._source(reading, room)), words, form.bar)
 
     def _summaries(self, jobs: Sequence[_Job], options: Options) -> Iterator[Summary]:
         asked = [job.prompt for job in jobs if not job.is_small_talk]
         replies = self.writer.write(asked, options)
         for job in jobs:
-            reviser, lines = Reviser(job.reading), job.reading.lines
+            reviser, lines = Reviser(job.reading, job.bar), job.reading.lines
             if job.is_small_talk:
                 statements = reviser.within(list(quoted(lines)), job.words)
             else:
@@ -92,7 +93,9 @@ class Telling:
         room, text = min(room, WHOLE), reading.text()
         if self.writer.size(text) <= room:
             return text
-        *parts, last = map(reading.text, even_runs(reading.lines, Witness(self.writer, reading).size, min(_PART, room // 2)))
+        *parts, last = map(
+            reading.text, even_runs(reading.lines, Witness(self.writer, reading).size, min(_PART, room // 2))
+        )
         while True:
             prompts = [about(part, NOTES, is_grounded=True) for part in parts]
             replies = self.writer.write(prompts, Options())

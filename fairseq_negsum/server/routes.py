@@ -121,7 +121,9 @@ def build_app(worker: Worker, defaults: Options, max_bytes: int, max_work: int, 
     @app.post("/summarize")
     async def summarize(request: Request) -> JSONResponse:
         given = await body(request, _ToSummarize)
-        options = defaults.updated(Options(kind=given.kind, check=given.check, max_words=given.max_words, ask=given.ask))
+        options = defaults.updated(
+            Options(kind=given.kind, check=given.check, max_words=given.max_words, ask=given.ask)
+        )
         return await reply(request, given, lambda _, record: Job(record, options), results.of_summary)
 
     @app.post("/check")

@@ -33,7 +33,9 @@ def language(record: Record) -> str:
         text = " ".join(turn.text for turn in record.turns)[:_SAMPLE]
     (best, chance), *_ = ranked = _identifier().rank(text)
     # It takes a chatty English for Nigerian Pidgin at times, and zxx is its word for no language.
-    return str(_KIN.get(best, best)) if chance > 0.5 and dict(ranked)["en"] < 0.01 and best not in ("pcm", "zxx") else "en"
+    return (
+        str(_KIN.get(best, best)) if chance > 0.5 and dict(ranked)["en"] < 0.01 and best not in ("pcm", "zxx") else "en"
+    )
 
 
 @cache

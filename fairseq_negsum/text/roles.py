@@ -17,5 +17,7 @@ def role(label: str) -> str | None:
     """Labels such as "Customer Support" and "Dana (agent)" are an agent's."""
     if any(map(_AGENT.fullmatch, re.findall(r"help ?desk|[^\W\d_]+", label.lower()))):
         return "agent"
-    is_a_job = re.match(rf"\W*{_CUSTOMER} (?:success|interface|experience|research\w*|partner|manager)\b", label.lower())
+    is_a_job = re.match(
+        rf"\W*{_CUSTOMER} (?:success|interface|experience|research\w*|partner|manager)\b", label.lower()
+    )
     return "customer" if _A_CUSTOMER.match(label.lower()) and not is_a_job else None

@@ -27,8 +27,12 @@ _ALONE = r"(?<![\w$£€¥#/+-])(?<!\d[.,:])(?:{})(?![\w%/-]|[.,:]\d)".format
 _CARD = re.compile(_ALONE(r"\d{13,19}|\d{4}(?:[ .-]{1,3}\d{4}){3}(?:[ -]\d{3})??|\d{4}[ -]\d{6}[ -]\d{4,5}"))
 _CODE = re.compile(_ALONE(r"\d{3,4}[ -]\d{3,4}|\d(?:[ -]\d){2,7}|(?:G-)?\d{3,8}|(?=[A-Z]*\d)[A-Z\d]{6,8}"))
 _NAMED_AFTER = re.compile(r" (?:is|was) (?:\w+ ){1,3}$")
-_LINK = re.compile(r"""[^.!?\n:=]{0,40}?(?:(?P<sign>[:=])|(?<!\w)(?:is|was|to|be|'s|est|es|ist|lautet|è|é)(?!\w))|""", re.I)
-_VALUE = re.compile(r"""[\s:]*(?:now )?(?:["'`“‘«](?P<quoted>[^\n"'`”’»]{2,63}[^\n"'`”’»?])["'`”’»](?!\w)|(?P<word>\S*[^\s.,;?)]))""")
+_LINK = re.compile(
+    r"""[^.!?\n:=]{0,40}?(?:(?P<sign>[:=])|(?<!\w)(?:is|was|to|be|'s|est|es|ist|lautet|è|é)(?!\w))|""", re.I
+)
+_VALUE = re.compile(
+    r"""[\s:]*(?:now )?(?:["'`“‘«](?P<quoted>[^\n"'`”’»]{2,63}[^\n"'`”’»?])["'`”’»](?!\w)|(?P<word>\S*[^\s.,;?)]))"""
+)
 _MIXED = re.compile(r"(?!\S+@\S+\.\w|\w+://|<\w+>|[/~])(?=\S*[^\W_])(?=\S*(?:\d|[a-z][A-Z]|[@#$%^&*+_=]|!\w))\S{4,}")
 _IN_AN_ADDRESS = re.compile(r"://[^\s:/@]{1,64}:([^\s/@]{1,128})@")
 _STATE = re.compile(
@@ -96,7 +100,9 @@ def _codes_around(text: str, name: re.Match[str]) -> Iterator[Span]:
     start, end = max(name.start() - _NEAR, 0), name.end() + _NEAR
     after = [own for own in _CODE.finditer(text, name.end(), end + 20) if own.start() < end][:1]
     found = [own for own in after if _named_before(text, own.start()) & {"code"}]
-    found += [own for own in _CODE.finditer(text, start, name.start()) if _NAMED_AFTER.match(text, own.end(), name.start())]
+    found += [
+        own for own in _CODE.finditer(text, start, name.start()) if _NAMED_AFTER.match(text, own.end(), name.start())
+    ]
     for code in found:
         digits = sum(map(str.isdecimal, code[0]))
         if not name["bare"] or digits == 6 or (digits > 3 and _SENT.search(text, start, end)):
@@ -114,7 +120,9 @@ def _password_after(text: str, name: re.Match[str]) -> Iterator[Span]:
             ends = re.match(r"[.,;!]?[ \t]*(?:$|[\r\n])|[.,;]| and ", text[value.end() : value.end() + 9])
             is_plain = is_linked and (ends or (link and link["sign"] == "=")) and _is_no_state(value)
             is_mixed = value["word"] and value["word"][0] not in ":=" and _MIXED.fullmatch(value["word"])
-            if (value["quoted"] or is_mixed or is_plain) and "\n" not in text[at : value.start(str(value.lastgroup))][:-1]:
+            if (value["quoted"] or is_mixed or is_plain) and "\n" not in text[at : value.start(str(value.lastgroup))][
+                :-1
+            ]:
                 yield value.span(str(value.lastgroup))
                 return
 

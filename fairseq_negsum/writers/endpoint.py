@@ -120,7 +120,9 @@ class Endpoint:
             response = self._pool.request("POST", self._url, json=body, retries=_RETRIES, redirect=False)
         except urllib3.exceptions.HTTPError as error:
             cause = getattr(error, "reason", None) or error
-            raise ModelError(f"{self._place}: the server does not answer ({first_line(cause.__cause__ or cause)})") from None
+            raise ModelError(
+                f"{self._place}: the server does not answer ({first_line(cause.__cause__ or cause)})"
+            ) from None
         found = None
         with suppress(ValueError):
             found = json.loads(response.data)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import groupby
 
+from fairseq_negsum.text.chat_lines import DATE
 from fairseq_negsum.text.language import language
 from fairseq_negsum.text.lines import Line, short_sentences, source_lines
 from fairseq_negsum.text.records import Kind, Record
@@ -24,8 +26,9 @@ def about(source: str, request: str, start: str = "", is_grounded: bool = False,
 
 class Reading:
     def __init__(self, record: Record, kind: Kind, lines: Sequence[Line] | None = None) -> None:
-        """`lines` stand for the record's, where the caller has cleaned those."""
+        """`lines` stand for the record's, where those are speech that the caller has cleaned."""
         self.record, self.kind, self._addressed = record, kind, dict[int, str]()
+        self._is_speech = lines is not None
         self.transcript = Transcript.of(record.text, record.turns) if kind == "dialogue" else None
         if lines is None and self.transcript:
             said = tidied(record.turns)
@@ -38,14 +41,31 @@ class Reading:
     def language(self) -> str:
         return language(self.record)
 
+    def only(self, lines: Iterable[Line]) -> "Reading":
+        part = copy(self)
+        part.lines = list(lines)
+        return part
+
     def said(self, lines: Iterable[Line]) -> list[Said]:
         return [
-            Said(number, speaker, " ".join(line.text for line in own), self._addressed.get(number, ""))
-            for (number, speaker), own in groupby(lines, lambda line: (line.turn, line.speaker))
+            Said(own[0].turn, own[0].speaker, " ".join(line.text for line in own), self._addressed.get(own[0].turn, ""))
+            for own in (list(run) for _, run in groupby(lines, self._key))
         ]
 
+    def _key(self, line: Line) -> object:
+        """Speech comes cut into captions, which one voice's run joins."""
+        return (self._is_speech and line.speaker) or line.turn
+
     def text(self, lines: Iterable[Line] | None = None) -> str:
-        return "\n".join(map(str, self.said(self.lines if lines is None else lines)))
+        """A chat of several days has each day's date above it, which parts its matters."""
+        days = groupby(self.said(self.lines if lines is None else lines), lambda said: self._days.get(said.number))
+        return "\n\n".join(f"[{day}]\n" * bool(day) + "\n".join(map(str, said)) for day, said in days)
+
+    @cached_property
+    def _days(self) -> dict[int, str]:
+        turns = self.transcript.turns if self.transcript else ()
+        days = {number: day[0] for number, turn in enumerate(turns) if (day := re.match(DATE, turn.time or ""))}
+        return days if len(set(days.values())) > 1 else {}
 
 
 def _placed(said: Said, transcript: Transcript) -> Iterator[Line]:
@@ -53,7 +73,9 @@ def _placed(said: Said, transcript: Transcript) -> Iterator[Line]:
     first, last = transcript.spans[said.number]
     done = first
     for text in [said.text] if len(said.text) <= _WHOLE_TURN else short_sentences(said.text):
-        found = re.compile(r"\s+".join(map(re.escape, text.split()))).search(transcript.spoken, done, min(last, done + 10**4))
+        found = re.compile(r"\s+".join(map(re.escape, text.split()))).search(
+            transcript.spoken, done, min(last, done + 10**4)
+        )
         start = found.start() if found and transcript.spoken[first : min(found.start(), first + 200)].strip() else first
         done = found.end() if found else done
         yield Line(said.number, said.speaker, text, (start, found.end() if found else last))

@@ -45,7 +45,9 @@ def tidied(turns: Sequence[Turn]) -> list[Said]:
         text = _HIDDEN.sub("[hidden]", _LONG_LINK.sub(r"\1/…", " ".join(_without_logs(lines))))
         heard.append((turn.speaker, _gist(text)))
         while (address := _ADDRESS.match(text)) and (address["handle"] or address["name"].lower() in names):
-            to = names.get((address["handle"] or address["name"]).lower(), "" if role(turn.speaker) else address["handle"])
+            to = names.get(
+                (address["handle"] or address["name"]).lower(), "" if role(turn.speaker) else address["handle"]
+            )
             text = text[address.end() :]
         said.append(Said(number, turn.speaker, text, to))
     return [own for own in _without_refrains(_unsigned(_without_handles(said))) if own.text]
@@ -103,7 +105,9 @@ def _unsigned(said: Sequence[Said]) -> Iterator[Said]:
         if not is_agent:
             yield from turns
             continue
-        initials = Counter(m[0] for own in said[:_QUOTED_FROM] if own.speaker == speaker and (m := _INITIALS.search(own.text)))
+        initials = Counter(
+            m[0] for own in said[:_QUOTED_FROM] if own.speaker == speaker and (m := _INITIALS.search(own.text))
+        )
         parts = [_PART.search(own.text) for own in turns]
         numbered = {part[0].strip("()[]: ").replace("/", "") for part in parts if part}
         for own, part in zip(turns, parts, strict=True):
@@ -119,13 +123,10 @@ def _unsigned(said: Sequence[Said]) -> Iterator[Said]:
 
 
 def _without_refrains(said: Iterator[Said]) -> Iterator[Said]:
-    """A sentence that stands three times or more stays where it is said first and last."""
-    split = [(own, sentences(own.text)) for own in said]
-    left = Counter(text for _, texts in split for text in texts if len(text.split()) >= _REFRAIN_WORDS)
-    counts = left.copy()
+    """A sentence that stands three times or more stays where it is first said, and in the last turn."""
+    split, seen = [(own, sentences(own.text)) for own in said], set[str]()
+    counts = Counter(text for _, texts in split for text in texts if len(text.split()) >= _REFRAIN_WORDS)
     for own, texts in split:
-        kept = []
-        for text in texts:
-            kept += [text] * (left[text] in (1, counts[text]) or text not in counts)
-            left[text] -= 1
+        kept = [text for text in dict.fromkeys(texts) if counts[text] < 3 or text not in seen or own is split[-1][0]]
+        seen.update(texts)
         yield own if len(kept) == len(texts) else replace(own, text=" ".join(kept))

@@ -1,4 +1,4 @@
-"""How likely each line of a meeting is to belong in its minutes, and in each section."""
+"""Chooses what the writer reads of a meeting."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,14 +10,13 @@ from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.extractor.graph_batch import batch_graphs
 from fairseq_negsum.inference.extractor_folder import read_extractor
 from fairseq_negsum.inference.minutes.line_graph import line_graph
-from fairseq_negsum.inference.minutes.wording import bonus, is_outright
 from fairseq_negsum.text.lines import Line
 from fairseq_negsum.text.records import SECTIONS
 
 Scores = npt.NDArray[np.floating]
 """One for each line."""
 OVERVIEW = "overview"
-SURE = 0.4
+_NEIGHBOURS = np.array([0.1, 0.2, 0.4, 0.2, 0.1])  # A line is understood only with what it answers, and its answer.
 
 
 class Chooser:
@@ -27,10 +26,17 @@ class Chooser:
         self.max_words: int | None = self._model.decoding.get("max_words")
 
     def __call__(self, lines: Sequence[Line]) -> dict[str, Scores]:
+        """How likely each line is to belong in the minutes, and in each section."""
         _, graph = line_graph(lines, self._model.spec)
-        overview, *others = self._model.logits(graph, batch_graphs([graph])).cpu().T
-        scores = {OVERVIEW: overview.sigmoid().numpy()}
-        for name, logits in zip(SECTIONS, others, strict=True):
-            raised = logits + logits.new_tensor([bonus(name, line.text) for line in lines])
-            scores[name] = np.maximum(raised.sigmoid().numpy(), [SURE * is_outright(name, line.text) for line in lines])
-        return scores
+        chances = self._model.logits(graph, batch_graphs([graph])).sigmoid().cpu().numpy().T
+        return dict(zip((OVERVIEW, *SECTIONS), chances, strict=True))
+
+    def worth(self, lines: Sequence[Line]) -> Scores:
+        return np.asarray(np.sum(list(self(lines).values()), axis=0))
+
+
+def best_lines(lines: Sequence[Line], worth: Scores, words: int) -> list[Line]:
+    """In their order."""
+    order = np.argsort(-np.convolve(worth, _NEIGHBOURS)[2:-2], kind="stable")
+    taken = order[np.cumsum([lines[number].words for number in order]) <= words]
+    return [lines[number] for number in sorted(taken)]

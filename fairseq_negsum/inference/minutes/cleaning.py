@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from fairseq_negsum.cues.detail_kinds import NUMBER_WORDS
-from fairseq_negsum.inference.minutes.wording import ACCEPTS
 from fairseq_negsum.text.lines import LONGEST, Line
 from fairseq_negsum.text.sentences import ends_a_sentence
 from fairseq_negsum.text.turns import Turn
@@ -45,7 +44,7 @@ def cleaned(lines: Sequence[Line]) -> list[Line]:
         if any(word not in FUNCTION_WORDS and word not in _NODS for word in words) or is_negated(line.text):
             text = _without_stutters(line.text)
             text = text[opener.end() :] if (opener := _OPENERS.match(text)) else text
-        elif kept and _ASKS.search(kept[-1].text) and kept[-1].speaker != line.speaker and ACCEPTS.match(line.text):
+        elif kept and _ASKS.search(kept[-1].text) and kept[-1].speaker != line.speaker and words:
             text = line.text
         else:
             continue
@@ -86,18 +85,15 @@ def _joined(lines: Iterable[Line]) -> Iterator[Line]:
 
 
 def _without_loops(lines: Sequence[Line]) -> Iterator[Line]:
-    """What one voice says three times in a row is a recognizer's invention, but for a "no". Twice counts once."""
+    """What one voice says again at once, as a recognizer's loop does, counts once."""
     keys, at = [(line.speaker, _words(line.text)) for line in lines], 0
     while at < len(lines):
         for size in range(1, _LONGEST_LOOP + 1):
-            end = at + size
-            while end < len(keys) and keys[end] == keys[end - size]:
-                end += 1
-            if end - at >= _LOOP * size and (size > 1 or not is_negated(lines[at].text) or len(keys[at][1]) > 2):
-                at = end
+            if at >= size and keys[at : at + size] == keys[at - size : at]:
+                at += size
                 break
         else:
-            yield from [lines[at]] if not at or keys[at] != keys[at - 1] else []
+            yield lines[at]
             at += 1
 
 

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from fairseq_negsum.text.model_tokens import TEXT
 from fairseq_negsum.writers.options import Options
 from fairseq_negsum.writers.seq2seq.model import Request, Seq2Seq
 from fairseq_negsum.writers.writer import Prompt, Reply
@@ -40,7 +41,10 @@ class EncoderDecoder:
 
     def weigh(self, prompts: Sequence[Prompt], words: Sequence[str]) -> Iterator[list[float]]:
         tokens = [self.model.encode(word)[0] for word in words]
-        return (self.model.first_logits(self.model.source(own.template, own.source), tokens) for own in prompts)
+        return (
+            self.model.first_logits(self.model.source(own.template + own.subject.replace(TEXT, ""), own.source), tokens)
+            for own in prompts
+        )
 
     def scores(self, prompts: Sequence[Prompt], sentences: Sequence[str]) -> Iterator[tuple[int, list[float]]]:
         model, forced = self.model, self.model.settings.forced
