@@ -18,7 +18,6 @@ import numpy as np
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.inference.minutes.chooser import OVERVIEW, Chooser
 from fairseq_negsum.inference.minutes.cleaning import cleaned
-from fairseq_negsum.inference.minutes.sections import chosen
 from fairseq_negsum.metrics.statistics import RESAMPLES
 from fairseq_negsum.prepare.labelled_meetings import read_meetings
 from fairseq_negsum.text.lines import source_lines
@@ -26,6 +25,7 @@ from fairseq_negsum.text.records import SECTIONS
 from fairseq_negsum.text.transcript import Transcript
 from fairseq_negsum.text.words import content_stems
 
+LIKELY = {"decisions": 0.08, "actions": 0.06, "problems": 0.25}
 KEYWORDS = {
     "decisions": r"decid\w+|decision\w*|agree[ds]?|settled?|go(?:ing)? (?:with|for)|stick (?:with|to)|let's|"
     r"we(?:'ll| will| won't)|we're (?:not )?(?:gonna|going to)",
@@ -66,7 +66,7 @@ def main() -> None:
         for system, chooser in choosers.items():
             scores = chooser(lines)
             picks[OVERVIEW, system] = a_fifth(texts, scores[OVERVIEW])
-            picks |= {(name, system): chosen(scores[name], name) for name in SECTIONS}
+            picks |= {(name, system): np.flatnonzero(scores[name] >= LIKELY[name]).tolist() for name in SECTIONS}
         turns = {key: {turn for n in own for turn in transcript.turns_in(lines[n].span)} for key, own in picks.items()}
         for name in SECTIONS if minutes else ():
             turns[name, "the minutes"] = {turn for item in minutes[record.id].get(name, ()) for turn in item["turns"]}

@@ -31,8 +31,8 @@ class Search(Passages):
         by_words, by_meaning = np.zeros(len(self.lines), np.float32), self.likeness(question)
         for term, weight in self.weights(question).items():
             by_words[self.holders[term]] += weight
-        by_meaning = (by_meaning - np.median(by_meaning)).clip(min=0) ** 2
-        return np.asarray(sum(own / (own.max() or 1) for own in (by_words**2, by_meaning)))
+        by_meaning = (by_meaning - np.median(by_meaning)).clip(min=0) ** 3
+        return np.asarray(sum(own / (own.max() or 1) for own in (by_words**3, by_meaning)))
 
     def passage(self, sentence: str, tokens: int, size: Callable[[Line], int]) -> list[Line]:
         """After the best line come the later ones that are most like it, since those may undo it."""

@@ -17,16 +17,16 @@ if TYPE_CHECKING:
 class Checked:
     def __init__(self, engine: Engine, model: str | None, writers: Writers) -> None:
         self.name, self.options, self.inputs_at_once = engine.name, engine.options, engine.inputs_at_once
-        self._engine, self._model, self._writers = engine, check_model(model), writers
+        self.engine, self._model, self._writers = engine, check_model(model), writers
         self._checkers: dict[str | None, Checker] = {}
 
     def summarize(self, records: Sequence[Record], options: Options) -> Iterable[Summary]:
-        summaries = self._engine.summarize(records, options)
+        summaries = self.engine.summarize(records, options)
         return map(self._checked, records, summaries) if options.check else summaries
 
     def explain(self, record: Record, options: Options) -> Explanation:
         """With the check unasked, where that needs no other model."""
-        found = self._engine.explain(record, options)
+        found = self.engine.explain(record, options)
         if options.check is None and found.writer in ("chat", "chat-small") and self._model in (None, found.writer):
             return replace(found, summary=self._checked(record, found.summary, found.writer))
         return replace(found, summary=self._checked(record, found.summary)) if options.check else found

@@ -15,7 +15,7 @@ from fairseq_negsum.writers.options import Options
 
 _ONLY_FOR_EXTRACTS = {"max_edus", "usual_words", "grammatical", "trigram_blocking"}
 _CHAT_WORDS = 180  # Flan-T5 writes one line, however much has happened.
-MEETING_WORDS = 700
+MEETING_WORDS, _SPOKEN_TURN = 700, 25
 _TYPED_IN = re.compile(r"WhatsApp|Slack|mail|IRC|Discord|Telegram|LINE|Meta's|ShareGPT|[Cc]hat")
 _CODE = r"\\|`|[{}]|(?<![\w/])(?:~|\.{0,2})/[\w.-]+/|~/|\w\[|\w\(\)|(?<![<\w])[a-z]+_[a-z]+(?![\w>])"
 _UNREADABLE = regex.compile(rf"{_CODE}|{EMOJI.pattern}|[^\P{{L}}\p{{Latin}}]")
@@ -30,7 +30,7 @@ def model_for(record: Record, options: Options, is_long: Callable[[Record], bool
         return "ticket"
     if options.long_inputs or options.prompt:  # Minutes have no use for these.
         return "chat"
-    if is_raw(record.turns) or (is_long(record) and not is_typed(record)):
+    if is_raw(record.turns) or (not is_typed(record) and (_is_a_short_meeting(record) or is_long(record))):
         return "meeting"
     return "thread" if words(record) > _CHAT_WORDS else "chat"
 
@@ -43,6 +43,12 @@ def is_ticket(record: Record) -> bool:
     """A customer and an agent, or a customer whom nobody answered."""
     roles = {turn.speaker: role(turn.speaker) for turn in record.turns}
     return {*roles.values()} >= {"customer", "agent"} or [*roles.values()] == ["customer"]
+
+
+def _is_a_short_meeting(record: Record) -> bool:
+    """Several people, who hold the floor for longer than anybody types."""
+    speakers = {turn.speaker for turn in record.turns}
+    return len(speakers) > 2 and words(record) > max(_CHAT_WORDS, _SPOKEN_TURN * len(record.turns))
 
 
 def is_speech(record: Record) -> bool:

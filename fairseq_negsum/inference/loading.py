@@ -8,6 +8,7 @@ from fairseq_negsum.base.model_folder import model_manifest
 from fairseq_negsum.inference.automatic import ANY_FORM, WRITTEN, Automatic
 from fairseq_negsum.inference.bundles import BUNDLED, BUNDLED_FOR_MEETINGS
 from fairseq_negsum.inference.engine import Engine
+from fairseq_negsum.inference.questioned import Questioned
 from fairseq_negsum.writers.loading import Writers, is_decoder
 
 LOADERS = {"extractor": "extractive", "bart": "abstractive", "encoder-decoder": "adapted"}
@@ -21,12 +22,14 @@ _WITHOUT_MANIFEST = "bart"
 def load_engine(model: str | None, writers: Writers, fast: bool = False) -> Engine:
     """`model` is a ready model, a folder or a name on the hub. Only the module that it needs is imported."""
     if model is None or (model in WRITTEN and not _is_model_folder(model)):
-        return Automatic(model, writers, lambda name: _load(name, writers))
-    if _kind(folder := _folder(model)) != "meeting" and writers.name is not None:
+        return Questioned(Automatic(model, writers, lambda name: _load(name, writers)), writers)
+    if _kind(folder := _folder(model)) == "meeting":
+        return Questioned(_load(model, writers), writers)
+    if writers.name is not None:
         raise NegsumError(f"--writer is for the ready models that write, and not for --model {model}")
     if model_manifest(folder) is None and is_decoder(model):
         own = Writers(model, None, writers.hardware)
-        return Automatic(ANY_FORM, own, lambda name: _load(name, own))
+        return Questioned(Automatic(ANY_FORM, own, lambda name: _load(name, own)), own)
     return _load(model, writers, fast)
 
 

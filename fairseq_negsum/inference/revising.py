@@ -57,8 +57,9 @@ class Reviser:
     def substance(self, text: str) -> set[str]:
         return terms(text) - self._empty
 
-    def is_doubtful(self, sentence: str, belief: float) -> bool:
-        return belief < self._bar + _BAR_A_WORD * len(sentence.split()) or bool(self.details.missing(sentence))
+    def margin(self, sentence: str, belief: float) -> float:
+        """Under 0, the sentence is doubtful."""
+        return belief - self._bar - _BAR_A_WORD * len(sentence.split())
 
     def revised(self, reply: Reply, judge: Judge, words: int) -> list[Statement]:
         points = self.points(reply, judge)
@@ -70,7 +71,10 @@ class Reviser:
         said = self.draft(reply)
         said = [own for own in said if len(self.substance(own)) > 1] or said[:1]
         found = enumerate(zip(said, judge(said), strict=True))
-        doubts = [self.is_doubtful(own, belief + _OPENING * (not number)) for number, (own, belief) in found]
+        doubts = [
+            self.margin(own, belief + _OPENING * (not number)) < 0 or bool(self.details.missing(own))
+            for number, (own, belief) in found
+        ]
         told = terms(" ".join(own for own, is_doubtful in zip(said, doubts, strict=True) if not is_doubtful))
         points: list[Point] = []
         for sentence, is_doubtful in zip(said, doubts, strict=True):

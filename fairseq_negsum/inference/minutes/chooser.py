@@ -31,9 +31,6 @@ class Chooser:
         chances = self._model.logits(graph, batch_graphs([graph])).sigmoid().cpu().numpy().T
         return dict(zip((OVERVIEW, *SECTIONS), chances, strict=True))
 
-    def worth(self, lines: Sequence[Line]) -> Scores:
-        return np.asarray(np.sum(list(self(lines).values()), axis=0))
-
 
 def best_lines(lines: Sequence[Line], worth: Scores, words: int) -> list[Line]:
     """In their order."""

@@ -1,60 +1,74 @@
-"""From a transcript to its minutes."""
+"""From a transcript to its minutes: choose what to read, take notes, verify them, and choose among them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
-from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.base.requirements import require_spacy_model
-from fairseq_negsum.inference.engine import Explanation, Item, Summary
-from fairseq_negsum.inference.minutes.chooser import OVERVIEW, Chooser
+import numpy as np
+
+from fairseq_negsum.inference.choice import MEETING_WORDS
+from fairseq_negsum.inference.engine import Item, Summary
+from fairseq_negsum.inference.evidence import Shown
+from fairseq_negsum.inference.minutes import sections
+from fairseq_negsum.inference.minutes.chooser import Chooser, Scores, best_lines
 from fairseq_negsum.inference.minutes.cleaning import cleaned
-from fairseq_negsum.inference.minutes.overview import overview
-from fairseq_negsum.inference.minutes.sections import Point, sections
-from fairseq_negsum.inference.minutes.tasks import Tasks
-from fairseq_negsum.inference.minutes.writer import Writer
-from fairseq_negsum.text.lines import source_lines
+from fairseq_negsum.inference.minutes.notes import BAR, notes
+from fairseq_negsum.inference.revising import Point, Reviser, quoted
+from fairseq_negsum.text.language import LANGUAGES, warn_if_foreign
+from fairseq_negsum.text.lines import Line, source_lines
 from fairseq_negsum.text.records import SECTIONS, Record
-from fairseq_negsum.text.transcript import Transcript
-from fairseq_negsum.writers.options import USUAL_WORDS, Options
+from fairseq_negsum.writers.loading import Writers
+from fairseq_negsum.writers.options import Options
+from fairseq_negsum.writers.reading import Reading
 
-
-@dataclass(frozen=True)
-class Minuted(Explanation):
-    text: str
-    transcript: Transcript | None
-
-
-def load(model: str, hardware: Hardware, fast: bool) -> "Minutes":
-    require_spacy_model()
-    return Minutes(Chooser(Path(model), hardware), Writer(hardware))
+_WORDS = 300
+_READ_WHOLE, _SHARE = 4000, 0.5  # The writer reads so many words, and this share of those beyond.
 
 
 class Minutes:
     name, inputs_at_once = "a model for meetings", 1
     options: tuple[str, ...] = ("max_words",)
 
-    def __init__(self, chooser: Chooser, writer: Writer) -> None:
-        self.chooser, self.writer = chooser, writer
+    def __init__(self, folder: Path, writers: Writers) -> None:
+        self.chooser, self.writer = Chooser(folder, writers.hardware), writers.large
 
     def summarize(self, records: Sequence[Record], options: Options) -> Iterator[Summary]:
         return (self.explain(record, options).summary for record in records)
 
-    def explain(self, record: Record, options: Options) -> Minuted:
+    def explain(self, record: Record, options: Options) -> Shown:
+        warn_if_foreign(record, LANGUAGES if self.writer.follows_instructions else ("en",))
         kind = options.kind or record.kind
-        text, points = "", list[Point]()
-        if lines := cleaned(said := source_lines(record, kind)):
-            scores, words = self.chooser(lines), options.max_words or self.chooser.max_words or USUAL_WORDS
-            points = sections(lines, scores, Tasks([line.speaker for line in said]), self.writer)
-            text = overview(lines, scores[OVERVIEW], [point.text for point in points], self.writer, words)
-        transcript = Transcript.of(record.text, record.turns) if kind == "dialogue" else None
-        items = {name: tuple(_item(p, transcript) for p in points if p.section == name) for name in SECTIONS}
-        found = {name: own for name, own in items.items() if own}
-        return Minuted(Summary(summary=text, kind=kind, sections=found), record.text, transcript)
+        reading = Reading(record, kind, lines := cleaned(source_lines(record, kind)))
+        if not lines:
+            return Shown(Summary(summary="", kind=kind, sections={}), record.text, reading.transcript)
+        reviser, chances, said = Reviser(reading, BAR), self.chooser(lines), sum(line.words for line in lines)
+        worth, words = (
+            sum(chances.values(), np.zeros(len(lines))),
+            options.max_words or self.chooser.max_words or _WORDS,
+        )
+        kept = sections.standing(list(notes(self.to_read(lines, worth), reviser, self.writer)), self.writer)
+        by_line = {name: dict(zip(lines, own.tolist(), strict=True)) for name, own in chances.items()}
+        listed = sections.items(kept, by_line if said > MEETING_WORDS and reading.language == "en" else None)
+        told = sections.overview(kept, listed, dict(zip(lines, worth.tolist(), strict=True)), words)
+        points = [Point(note.text, note.evidence) for note in told or kept[-1:]]
+        statements = reviser.within(points or list(quoted([lines[int(worth.argmax())]])), words)
+        items = {
+            name: tuple(
+                Item(
+                    text=note.text, owner=sections.owner(note, reading.speakers), **reviser.cited.places(note.evidence)
+                )
+                for note in listed
+                if note.kind == name
+            )
+            for name in SECTIONS
+        }
+        summary = Summary(
+            summary=" ".join(own.text for own in statements),
+            kind=kind,
+            sections={name: own for name, own in items.items() if own},
+            statements=tuple(statements),
+        )
+        return Shown(summary, record.text, reading.transcript)
 
-
-def _item(point: Point, transcript: Transcript | None) -> Item:
-    spans = tuple(line.span for line in point.evidence)
-    turns = sorted({turn for span in spans for turn in transcript.turns_in(span)}) if transcript else []
-    times = dict.fromkeys(time for start, _ in spans if transcript and (time := transcript.time_at(start)))
-    return Item(text=point.text, owner=point.owner, evidence=spans, turns=tuple(turns), times=tuple(times))
+    def to_read(self, lines: Sequence[Line], worth: Scores) -> list[Line]:
+        said = sum(line.words for line in lines)
+        return best_lines(lines, worth, round(min(said, _READ_WHOLE + _SHARE * (said - _READ_WHOLE))))

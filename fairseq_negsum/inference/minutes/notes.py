@@ -22,59 +22,85 @@ _REQUEST = (
     "Say what they settled on, and what anyone will do next. Name the thing each time, with its dates and numbers. "
     "What was only proposed has not been decided. Leave out the agenda, small talk and who asked what."
 )
-KINDS = {"Decision": "decisions", "Task": "actions", "Problem": "problems", "Fact": "facts", "Empty": "empty"}
-_SORTING = """Sort a note from a meeting into one kind.
-Decision: the group settled what will or will not be. Task: someone will do a job after the meeting.
-Problem: something is broken, late or in the way. Fact: a proposal, a view or a finding that is worth knowing.
-Empty: it tells only of the talk itself, or names no matter.
-
-The team agreed to move the fair to 3 May. -> Decision
-The team discussed the budget and the venue. -> Empty
-Omar suggested renting a van. -> Fact
-Nina will send the contract by Friday. -> Task
-Lea thanked everyone and moved to the next slide. -> Empty
-The printer has failed twice, which delays the flyers. -> Problem
-They will not serve alcohol. -> Decision
-Last year's fair had 900 visitors. -> Fact
-Next steps include discussing it further. -> Empty
-Tickets will cost 8 euros. -> Decision
-Jo asked whether the hall has parking. -> Empty
-All stall owners are to confirm their places this week. -> Task
-Raj thinks that the hall is too small, and prefers the park. -> Fact
-No objections were raised. -> Empty
-{text}
-Answer with the kind alone.
-"""
-_BORNE_OUT = 0.5  # The share of a note's words of substance that its turns must hold.
+_OF_A_SHORT_ONE = (
+    "This is a meeting. Write its minutes in full sentences, one for each thing, in at most {} words. Say what they "
+    'settled on in the end, what problems there are, and who will do what. Use "will" for what is still to come. '
+    "Give dates and numbers exactly. What was only proposed has not been decided. Leave out small talk."
+)
+_KINDS = {"decided": "decisions", "task": "actions", "problem": "problems", "opinion": "views", "talk": "talk"}
+_EXAMPLES = {
+    "The team agreed to move the fair to 3 May.": "decided",
+    "The team discussed the budget and the venue.": "talk",
+    "Omar suggested renting a van.": "opinion",
+    "Nina will send the contract by Friday.": "task",
+    "Lea thanked everyone and moved to the next slide.": "talk",
+    "The printer has failed twice, which delays the flyers.": "problem",
+    "They will not serve alcohol.": "decided",
+    "Last year's fair had 900 visitors.": "opinion",
+    "Next steps include discussing it further.": "talk",
+    "Tickets will cost 8 euros.": "decided",
+    "Jo asked whether the hall has parking.": "talk",
+    "All stall owners are to confirm their places this week.": "task",
+    "Raj thinks that the hall is too small, and prefers the park.": "opinion",
+    "They agreed that it makes sense.": "talk",
+    "Omar will share his screen and show the figures.": "talk",
+    "The group chose the blue poster.": "decided",
+    "Nina has printed the tickets.": "opinion",
+    "Jo tries the projector, but it stays dark.": "talk",
+    "They settled on the second one.": "talk",
+    "The stage is to be built on Thursday.": "decided",
+}
+_SORTING = (
+    "Label each sentence from meeting notes as one of: talk (only says what was discussed, asked or presented), "
+    "opinion (a proposal, a view or a finding), problem (something is broken or late), task (a person will do a job), "
+    "decided (the group settled it).\n\n"
+    + "".join(f"Sentence: {sentence}\nLabel: {label}\n\n" for sentence, label in _EXAMPLES.items())
+    + "{text}Sentence: "
+)
+BAR, _LEAST_SHARE = -0.7, 0.3  # The belief that a note needs, and the share of its words that its turns must hold.
+_TOO_READY = {"talk": 2.0}  # By so many nats.
 
 
 @dataclass(frozen=True)
 class Note:
     text: str
     chances: dict[str, float]
-    """Of each kind."""
-    belief: float
+    """Of each kind: the sections, `views` and `talk`."""
     evidence: Sequence[Line]
     share: float
+    """Of its words of substance, those that its evidence holds."""
+
+    @property
+    def kind(self) -> str:
+        return max(self.chances, key=self.chances.__getitem__)
 
 
 def notes(lines: Sequence[Line], reviser: Reviser, writer: Writer) -> Iterator[Note]:
-    """In the meeting's order."""
+    """In the meeting's order, and only those that are verified."""
     reading, most = reviser.reading, min(_STRETCH, writer.room(about("", _REQUEST)) // 2)
     stretches, language = even_runs(lines, lambda line: line.words + 1, most), reading.language
-    request = _REQUEST.format(max(min(sum(line.words for line in lines) // 20 * 10, 70), 20))
+    request = (_REQUEST if stretches[1:] else _OF_A_SHORT_ONE).format(
+        min(sum(line.words for line in lines) // 10 * 10 + 10, 70)
+    )
     request += f" Write in {LANGUAGES[language]}." if language in LANGUAGES.keys() - {"en"} else ""
     prompts = [about(reading.text(own), request, "The" * (language == "en"), is_grounded=True) for own in stretches]
     replies = tqdm(writer.write(prompts, Options()), "taking notes", len(prompts), leave=False, unit=" parts", delay=2)
     for (reply, *_), prompt, stretch in zip(replies, prompts, stretches, strict=True):
-        said, passages = [own for own in reviser.draft(reply) if not reviser.details.missing(own)], Passages(stretch)
-        sorting = writer.weigh([Prompt(_SORTING, subject=f"{own} ->") for own in said], list(KINDS))
-        chances = [dict(zip(KINDS.values(), _shares(own), strict=True)) for own in sorting]
-        for text, own, belief in zip(said, chances, beliefs(writer, prompt.source, said), strict=True):
+        passages, borne_out = Passages(stretch), {}
+        for text in reviser.draft(reply):
             evidence, matter = passages.evidence(text), reviser.substance(text)
-            yield Note(text, own, belief, evidence, len(matter & terms(reading.text(evidence))) / max(len(matter), 1))
+            share = len(matter & terms(reading.text(evidence))) / max(len(matter), 1)
+            if share >= _LEAST_SHARE and not reviser.details.missing(text):
+                borne_out[text] = evidence, share
+        found = zip(borne_out, beliefs(writer, prompt.source, list(borne_out)), strict=True)
+        believed = [text for text, belief in found if reviser.margin(text, belief) >= 0]
+        for text, chances in zip(believed, kinds(believed, writer), strict=True):
+            yield Note(text, chances, *borne_out[text])
 
 
-def _shares(nats: Sequence[float]) -> list[float]:
-    odds = np.exp(np.subtract(nats, max(nats)))
-    return list(map(float, odds / odds.sum()))
+def kinds(said: Sequence[str], writer: Writer) -> Iterator[dict[str, float]]:
+    """By the note's own words. Asked about the meeting, a model finds decisions where there are none."""
+    prompts = [Prompt(_SORTING, subject=own, start="Label:") for own in said]
+    for nats in writer.weigh(prompts, [f" {word}" for word in _KINDS]):
+        odds = np.exp(np.subtract(nats, max(nats)) - [_TOO_READY.get(word, 0) for word in _KINDS])
+        yield dict(zip(_KINDS.values(), map(float, odds / odds.sum()), strict=True))

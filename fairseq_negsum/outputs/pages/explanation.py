@@ -10,10 +10,9 @@ from typing import Any
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.checking.results import Check, CheckedSentence
-from fairseq_negsum.inference.engine import Explanation, Item
-from fairseq_negsum.inference.evidence import PartEvidence, Written
+from fairseq_negsum.inference.engine import Cited, Explanation
+from fairseq_negsum.inference.evidence import PartEvidence, Shown, Written
 from fairseq_negsum.inference.extractive import Extracted
-from fairseq_negsum.inference.minutes.engine import Minuted
 from fairseq_negsum.outputs.pages import write_page
 from fairseq_negsum.text.turns import Span, Turn
 
@@ -50,27 +49,34 @@ def _written_view(written: Written) -> dict[str, Any]:
 
 
 def _part_view(evidence: PartEvidence, check: Check | None) -> dict[str, Any]:
-    least = [max(_LEAST_FALL, max(sentence.falls) / 3) for sentence in evidence.sentences]
+    most = [max((fall for fall in sentence.falls if fall is not None), default=0.0) for sentence in evidence.sentences]
     turns = [
         {
             "speaker": turn.speaker,
             "text": turn.text,
-            "falls": [
-                {"nats": s.falls[n], "rests": s.falls[n] >= bar, "share": max(s.falls[n], 0) / max(*s.falls, 3)}
-                for s, bar in zip(evidence.sentences, least, strict=True)
-            ],
+            "falls": [_fall(sentence.falls[n], top) for sentence, top in zip(evidence.sentences, most, strict=True)],
         }
         for n, turn in enumerate(evidence.turns)
     ]
     sentences = [
         {
             "pieces": _pieces(s.text, (0, len(s.text)), [(span, 0) for span in s.unsupported]),
-            "rests": max(s.falls) >= bar,
+            "rests": top >= _LEAST_FALL,
             "verdict": check and _verdict(s.text, check),
         }
-        for s, bar in zip(evidence.sentences, least, strict=True)
+        for s, top in zip(evidence.sentences, most, strict=True)
     ]
     return {"turns": turns, "sentences": sentences}
+
+
+def _fall(nats: float | None, most: float) -> dict[str, Any]:
+    """None for a turn that was not tried."""
+    shown = "" if nats is None else f"{nats:.1f}".replace("-0.0", "0.0")
+    return {
+        "nats": shown,
+        "rests": (nats or 0) >= max(_LEAST_FALL, most / 3),
+        "share": max(nats or 0, 0) / max(most, 3),
+    }
 
 
 def _verdict(sentence: str, check: Check) -> CheckedSentence | None:
@@ -111,10 +117,10 @@ def _extract_view(extracted: Extracted) -> dict[str, Any]:
 
 
 @explanation_view.register
-def _minutes_view(minuted: Minuted) -> dict[str, Any]:
+def _minutes_view(minuted: Shown) -> dict[str, Any]:
     turns = minuted.transcript.turns if minuted.transcript else ()
 
-    def said(item: Item) -> list[dict[str, Any]]:
+    def said(item: Cited) -> list[dict[str, Any]]:
         """Each of its turns, with the words that count marked. An article has only those words."""
         if minuted.transcript is None:
             return [
@@ -124,7 +130,13 @@ def _minutes_view(minuted: Minuted) -> dict[str, Any]:
         marks = [(span, 0) for span in item.evidence]
         return [{"number": n + 1, "turn": turns[n], "pieces": _pieces(spoken, spans[n], marks)} for n in item.turns]
 
-    sections = {name: [(item, said(item)) for item in own] for name, own in (minuted.summary.sections or {}).items()}
+    listed = {item.text for own in (minuted.summary.sections or {}).values() for item in own}
+    rest = [own for own in minuted.summary.statements or () if own.text not in listed]
+    parts: dict[str, Sequence[Cited]] = {
+        **(minuted.summary.sections or {}),
+        "other notes" if listed else "evidence": rest,
+    }
+    sections = {name: [(item, said(item)) for item in own] for name, own in parts.items() if own}
     return {"summary": minuted.summary, "minutes": {"sections": sections, "turns": turns}}
 
 

@@ -1,0 +1,87 @@
+"""From a meeting's notes to its decisions, actions and problems, and to the overview that holds the best of the rest."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from fairseq_negsum.checking.searching import meanings
+from fairseq_negsum.inference.minutes.notes import Note
+from fairseq_negsum.text.lines import Line
+from fairseq_negsum.text.records import SECTIONS
+from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
+from fairseq_negsum.writers.writer import Prompt, Writer
+
+_SURE = 0.6  # The writer's chance of an item's kind.
+_POSSIBLE, _LIKELY = 0.02, 0.1  # The graph's, for the best of its turns.
+_BORNE_OUT = 0.5  # The share of its words of substance that those hold.
+_ONE_MATTER = 0.5  # The cosine of two notes' meanings.
+_REPLACES = (
+    "{text}Here are two notes from one meeting. Are they about the same question, so that the later one repeats, "
+    "changes or cancels the earlier one? Answer Yes or No.\n"
+)
+_SUBJECT = re.compile(
+    r"(?:The )?(?P<owner>[^\W\d][\w.'’-]*(?: [\w.'’()-]+){0,5}?),? (?:will|is|are|plans?|planned|\w+ed to)\b"
+)
+
+
+def items(notes: Sequence[Note], chances: Mapping[str, Mapping[Line, float]] | None) -> list[Note]:
+    """An empty section is better than a wrong one. So the graph's `chances` must agree, where it has a say.
+
+    It knows a job for afterwards from one that is done on the spot, as a note's words do not.
+    """
+
+    def is_listed(note: Note) -> bool:
+        by_graph = max(chances[note.kind][line] for line in note.evidence) if chances else _LIKELY
+        is_clear = note.chances[note.kind] >= (_SURE / 2 if chances and by_graph > _LIKELY else _SURE)
+        return is_clear and by_graph >= _POSSIBLE and note.share >= _BORNE_OUT
+
+    return [note for note in notes if note.kind in SECTIONS and is_listed(note)]
+
+
+def standing(notes: Sequence[Note], writer: Writer) -> list[Note]:
+    """Without the decisions and tasks that a later one replaces. Unlike ones need no asking."""
+    if len(settled := [note for note in notes if note.kind in ("decisions", "actions")]) < 2:
+        return list(notes)
+    vectors = meanings([note.text for note in settled])
+    likeness = np.triu(vectors @ vectors.T, 1)
+    pairs = [
+        (note, settled[row.argmax()]) for note, row in zip(settled, likeness, strict=True) if row.max() >= _ONE_MATTER
+    ]
+    asked = [Prompt(_REPLACES, subject=f"Earlier: {earlier.text}\nLater: {later.text}") for earlier, later in pairs]
+    answers = zip(pairs, writer.weigh(asked, ("Yes", "No")), strict=True)
+    replaced = [earlier for (earlier, _), (yes, no) in answers if yes > no]
+    return [note for note in notes if note not in replaced]
+
+
+def owner(note: Note, speakers: Sequence[str]) -> str | None:
+    """Its sentence's subject, if that person speaks or is named in its turns."""
+    if note.kind != "actions" or (subject := _SUBJECT.match(note.text)) is None:
+        return None
+    name, words = subject["owner"], set(WORD.findall(subject["owner"].lower())) - {"and"}
+    there = {word for line in note.evidence for word in WORD.findall(f"{line.speaker} {line.text}".lower())}
+    known = [speaker for speaker in speakers if words <= set(WORD.findall(speaker.lower()))]
+    is_a_name = all(word[0].isupper() for word in name.split() if word != "and") and not words <= FUNCTION_WORDS
+    if not words <= there or not (known or (is_a_name and not note.text.startswith("The "))):
+        return None
+    return known[0].partition(" (")[0] if len(known) == 1 else name
+
+
+def overview(notes: Sequence[Note], listed: Sequence[Note], worth: Mapping[Line, float], words: int) -> list[Note]:
+    """What else is worth most for its length, and then how things ended, which a small limit keeps first."""
+
+    def value(note: Note) -> float:
+        by_graph = max(worth[line] for line in note.evidence)
+        return (
+            by_graph
+            * (1.5 - note.chances["talk"])
+            * (1 + any(map(str.isdecimal, note.text)))
+            / len(note.text.split()) ** 0.5
+        )
+
+    rest, taken = [note for note in notes if note not in listed], list[Note]()
+    for note in (*sorted(listed, key=value, reverse=True), *sorted(rest, key=value, reverse=True)):
+        if (size := len(note.text.split())) <= words:
+            taken.append(note)
+            words -= size
+    return [note for note in (*rest, *listed) if note in taken]
