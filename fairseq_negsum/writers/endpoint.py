@@ -1,6 +1,7 @@
 """A model on the user's own server, which speaks OpenAI's protocol, as Ollama, llama.cpp and vLLM do."""
 
 import json
+import logging
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -20,9 +21,23 @@ KEY = "NEGSUM_API_KEY"
 _IN_FLIGHT, _SURE = 8, 5.0
 _LONGEST = 3400  # Of a prompt, so that it fits with its answer into the 4,096 tokens that Ollama allows by default.
 _THINKING = re.compile(r"\A.*</think>|\A\s*<think>.*", re.DOTALL)
-_FEWEST_TOKENS = re.compile(r"[^\W\d_]+|\d+|(?<=\w)[.,:;!?](?=\s)")  # No tokenizer joins two of these.
+_FEWEST_TOKENS = re.compile(r"[^\W\d_](?:[a-zA-Z']|[^\0-\x7f\s])*|\d+|(?<=\w)[.,:;!?](?=\s)")
+"""No tokenizer joins two of these. A word may hold apostrophes and vowel signs."""
+_ENDS = (None, "stop", "eos", "eos_token", "end_turn")
+_OPTIONAL = ("chat_template_kwargs", "seed", "logprobs", "top_logprobs")
+_HINTS = {401: f". Set {KEY}", 403: f". Check {KEY}", 404: ". Check the address and --writer"}
+_HINTS |= dict.fromkeys((301, 302, 303, 307, 308), ". No redirect is followed: give the last address")
+_LONGEST_WAIT = 60.0
 _TIMEOUT = urllib3.Timeout(connect=10, read=900)
-_RETRIES = urllib3.Retry(
+
+
+class _Retry(urllib3.Retry):
+    def parse_retry_after(self, retry_after: str) -> float:
+        """A spent quota may ask for hours."""
+        return min(super().parse_retry_after(retry_after), _LONGEST_WAIT)
+
+
+_RETRIES = _Retry(
     2, read=False, redirect=False, allowed_methods=None, status_forcelist=(429, 502, 503), backoff_factor=1,
     raise_on_status=False,
 )  # fmt: skip
@@ -46,7 +61,10 @@ class Endpoint:
         self._key, self.name, self._in_flight = os.environ.get(KEY, "").strip(), name, in_flight or _IN_FLIGHT
         if not (self._key.isascii() and self._key.isprintable()):
             raise NegsumError(f"{KEY} holds characters that no key has")
-        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        # A server may close a kept connection just as it is used again.
+        headers = {"Connection": "close", "Content-Type": "application/json"}
+        headers |= {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        logging.getLogger("urllib3").setLevel(logging.ERROR)  # It would log each retry, with the address's query.
         self._pool = urllib3.PoolManager(headers=headers, maxsize=self._in_flight, timeout=_TIMEOUT)
 
     def can_spell(self, character: str) -> bool:
@@ -70,7 +88,8 @@ class Endpoint:
             text, choice = self._answer(prompt, self.defaults.max_len or 0, logprobs=True, top_logprobs=10)
             chances = {text: 0.0, **{word: -_SURE for word in words if not _begins(text, word)}}
             with suppress(LookupError, TypeError, ValueError):
-                if text.startswith((first := choice["logprobs"]["content"][0])["token"].strip() or "\0"):
+                token = (first := choice["logprobs"]["content"][0])["token"]
+                if any(_begins(token, word) and _begins(text, word) for word in words):
                     chances = {str(own["token"]): float(own["logprob"]) for own in first["top_logprobs"]} or chances
             least = min(chances.values())
             return [max((p for own, p in chances.items() if _begins(own, word)), default=least) for word in words]
@@ -103,37 +122,40 @@ class Endpoint:
         try:
             choice, read = found["choices"][0], int((found.get("usage") or {}).get("prompt_tokens") or 0)
             text, end = _THINKING.sub("", choice["message"].get("content") or "").strip(), choice.get("finish_reason")
-        except (LookupError, TypeError, AttributeError, ValueError):
+        except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
             raise ModelError(f"{self._place}: its reply is no chat completion. Is this the right address?") from None
         if 0 < read < (least := sum(len(_FEWEST_TOKENS.findall(message["content"])) for message in messages)):
             raise NegsumError(
                 f"{self._place} cut the prompt: it read {read:,} tokens of at least {least:,}. Give its model a "
                 "context of 4,096 tokens or more"
             )
-        if end not in ("stop", None) or not text:
-            cause = "is empty" if end in ("stop", None) else f"was cut short ({str(end)[:20]})"
+        if end not in _ENDS or not text:
+            cause = "is empty" if end in _ENDS else f"was cut short ({self._quoted(end)})"
             raise NegsumError(f"{self._place}: its reply {cause}. Raise the model's context or --max-len")
         return text.encode(errors="replace").decode(), choice
 
     def _post(self, body: dict[str, Any]) -> Any:
         try:
-            response = self._pool.request("POST", self._url, json=body, retries=_RETRIES, redirect=False)
+            response = self._pool.request("POST", self._url, json.dumps(body), retries=_RETRIES, redirect=False)
         except urllib3.exceptions.HTTPError as error:
             cause = getattr(error, "reason", None) or error
-            raise ModelError(
-                f"{self._place}: the server does not answer ({first_line(cause.__cause__ or cause)})"
-            ) from None
+            why = self._quoted(first_line(cause.__cause__ or cause))
+            raise ModelError(f"{self._place}: the server does not answer ({why})") from None
         found = None
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             found = json.loads(response.data)
         if response.status == 200:
             return found
         said = found.get("error", found) if isinstance(found, dict) else response.reason
-        said = str(said.get("message", "") if isinstance(said, dict) else said)
-        said = (said.replace(self._key, KEY) if self._key else said)[:200]
-        hint = {401: f". Set {KEY}", 403: f". Check {KEY}", 404: ". Check the address and --writer"}
+        said = self._quoted(said.get("message", said) if isinstance(said, dict) else said)
+        if response.status in (400, 422) and (refused := [own for own in _OPTIONAL if own in body and own in said]):
+            return self._post({name: own for name, own in body.items() if not name.endswith(tuple(refused))})
         kind = NegsumError if response.status in (400, 413, 422, 500) else ModelError  # Else no input would do better.
-        raise kind(f"{self._place} answered {response.status} ({said}){hint.get(response.status, '')}")
+        raise kind(f"{self._place} answered {response.status} ({said}){_HINTS.get(response.status, '')}")
+
+    def _quoted(self, said: object) -> str:
+        """The server's words, on one line and without the key."""
+        return " ".join((str(said).replace(self._key, KEY) if self._key else str(said)).split())[:200]
 
 
 def _begins(text: str, word: str) -> bool:

@@ -3,14 +3,15 @@
 import json
 import logging
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 from fairseq_negsum.base import hub
 from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.base.errors import ModelError, NegsumError
+from fairseq_negsum.base.errors import ModelError, NegsumError, first_line
 from fairseq_negsum.writers.writer import Writer
 
 logger = logging.getLogger(__name__)
@@ -42,10 +43,8 @@ class Writers:
 
     @cached_property
     def large(self) -> Writer:
-        try:
+        with _no_inputs_fault():
             return self._load()
-        except NegsumError as error:
-            raise ModelError(str(error)) from error
 
     def _load(self) -> Writer:
         if self.endpoint is not None:
@@ -63,10 +62,19 @@ class Writers:
         return EncoderDecoder(self.name, load_seq2seq(self.name, self.hardware, self._fast))
 
 
+@contextmanager
+def _no_inputs_fault() -> Iterator[None]:
+    try:
+        yield
+    except NegsumError as error:
+        raise ModelError(str(error)) from error
+
+
 def is_decoder(name: str) -> bool:
-    """Whatever else is wrong with it, its loader says."""
-    with suppress(OSError, ValueError, AttributeError):
-        config = json.loads((hub.settings_folder(name, ["config.json"]) / "config.json").read_bytes())
+    """Whatever is wrong with it, but that it cannot be found, its loader says."""
+    with suppress(OSError, ValueError, AttributeError, TypeError):
+        with _no_inputs_fault():
+            config = json.loads((hub.settings_folder(name, ["config.json"]) / "config.json").read_bytes())
         kinds = config.get("architectures") or ()
         return not config.get("is_encoder_decoder") and any(own.endswith("ForCausalLM") for own in kinds)
     return False
@@ -99,9 +107,14 @@ def _local(name: str, revision: str | None, hardware: Hardware) -> Writer:
 
     load = partial(Local, name, hardware=hardware)
     if revision is None and Path(name).is_dir():  # A copy in the cache would outlive the user's private folder.
-        with tempfile.TemporaryDirectory() as temporary:
-            convert(name, None, Path(temporary))
-            return load(Path(temporary))
+        logger.info("Converting %s, for this run", name)
+        try:
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+                convert(name, None, Path(temporary))
+                return load(Path(temporary))
+        except OSError as error:
+            cause = first_line(error)
+            raise NegsumError(f"{name}: its copy cannot be written ({cause}). Name another place in TMPDIR") from error
     if (writer := _loaded.get((name, hardware))) is None:
         revision = revision or hub.settings_folder(name, ["config.json"]).name
         writer = _loaded[name, hardware] = cached(name, revision, "int8", partial(convert, name, revision), load)

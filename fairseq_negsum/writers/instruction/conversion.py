@@ -20,18 +20,18 @@ logger = logging.getLogger(__name__)
 
 SCALES = "_scales"
 """After a matrix's name."""
+OTHER_WAY = "A server of your own may run it: see --endpoint"
 _INDEX_FILE = f"{WEIGHTS_FILE}.index.json"
 _FILE_BYTES, _ROWS_AT_ONCE = 2**26, 4096
 
 
 def skeleton(config: Any, name: str) -> Any:
     """The model with no weights, if all that it remembers of a text is its attention's keys and values."""
-    other = "It can run on your own server: see --endpoint"
     try:
         with torch.device("meta"):
             model = hub.quiet_transformers().AutoModelForCausalLM.from_config(config, trust_remote_code=False)
-    except ValueError as error:
-        raise NegsumError(f"{name}: a {config.model_type} model does not write text") from error
+    except Exception as error:  # Each architecture has its own.
+        raise NegsumError(f"{name}: its config.json gives no model that writes ({first_line(error)[:100]})") from error
     matrices = {f"{own}.weight" for own, layer in model.named_modules() if isinstance(layer, nn.Linear | nn.Embedding)}
     if (
         not model.is_backend_compatible()
@@ -39,16 +39,19 @@ def skeleton(config: Any, name: str) -> Any:
         or not set(getattr(config, "layer_types", None) or ()) <= {"full_attention", "sliding_attention"}
         or any(getattr(config, own, None) for own in ("attn_logit_softcapping", "quantization_config", "text_config"))
     ):
-        raise NegsumError(f"{name}: this {config.model_type} model is no plain, unquantized decoder. {other}")
+        raise NegsumError(f"{name}: this {config.model_type} model is no plain, unquantized decoder. {OTHER_WAY}")
     return model
 
 
 def _weight_files(name: str, revision: str | None) -> list[Path]:
     folder, names, size = hub.settings_folder(name, ("config.json", _INDEX_FILE), revision), [WEIGHTS_FILE], ""
     if (folder / _INDEX_FILE).exists():
-        index = json.loads((folder / _INDEX_FILE).read_bytes())
-        names = sorted({Path(own).name for own in index["weight_map"].values()})
-        size = f" ({index['metadata']['total_size'] / 1e9:.1f} GB)" if "total_size" in index.get("metadata", ()) else ""
+        try:
+            index = json.loads((folder / _INDEX_FILE).read_bytes())
+            names = sorted({Path(own).name for own in index["weight_map"].values()})
+            size = f" ({int(total) / 1e9:.1f} GB)" if (total := (index.get("metadata") or {}).get("total_size")) else ""
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+            raise NegsumError(f"{folder / _INDEX_FILE}: it is no list of weights ({first_line(error)})") from error
     if Path(name).is_dir() or all((folder / own).exists() for own in names):
         return [folder / own for own in names]
     logger.info("Downloading %s%s from Hugging Face, once. Its converted copy takes half as much again", name, size)
@@ -63,7 +66,10 @@ def convert(name: str, revision: str | None, folder: Path) -> None:
         tensors |= _rounded(own, weight) if weight.dim() == 2 else {own: weight.to(torch.float32, copy=True)}
         del wanted[own]
         if sum(tensor.nbytes for tensor in tensors.values()) > _FILE_BYTES or not wanted:
-            save_file(tensors, folder / f"weights-{(count := count + 1)}.safetensors")
+            try:
+                save_file(tensors, folder / f"weights-{(count := count + 1)}.safetensors")
+            except SafetensorError as error:  # Its word for a full disk.
+                raise OSError(first_line(error)) from error
             tensors = {}
     if wanted:
         raise NegsumError(f"{name}: {len(wanted)} of its weights are missing, first {next(iter(wanted))}")

@@ -5,7 +5,7 @@ from functools import cache
 import torch
 from torch import Tensor, nn
 
-_GPU_ROWS = 32  # cuBLAS takes integers only in products of some size.
+_GPU_ROWS, _GPU_SIDE = 32, 8  # cuBLAS takes integers only in products whose sizes are multiples of these.
 
 
 def quantized(rows: Tensor, top: int = 127) -> tuple[Tensor, Tensor]:
@@ -18,14 +18,14 @@ class Linear(nn.Module):
     def __init__(self, weight: Tensor, scales: Tensor, bias: Tensor | None) -> None:
         super().__init__()
         self._scales, self._bias, self._zeros = scales.flatten().clone(), bias, torch.zeros(1, dtype=torch.long)
-        self._weight = weight if weight.is_cuda else torch.ops.onednn.qlinear_prepack(weight, None)
+        self._weight = _padded(weight, _GPU_SIDE) if weight.is_cuda else torch.ops.onednn.qlinear_prepack(weight, None)
 
     def forward(self, x: Tensor) -> Tensor:
         rows = x.flatten(0, -2)
         if rows.is_cuda:
             numbers, scales = quantized(rows)
-            filled = nn.functional.pad(numbers.to(torch.int8), (0, 0, 0, -len(rows) % _GPU_ROWS))
-            product = torch._int_mm(filled, self._weight.T)[: len(rows)] * self._scales
+            product = torch._int_mm(_padded(numbers.to(torch.int8), _GPU_ROWS), self._weight.T)
+            product = product[: len(rows), : len(self._scales)] * self._scales
         else:
             numbers, scales = quantized(rows, top := _largest_factor())
             product = self.product(numbers, top)
@@ -39,6 +39,10 @@ class Linear(nn.Module):
             unsigned, 1.0, top, self._weight, self._scales, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )
         return product
+
+
+def _padded(matrix: Tensor, rows: int) -> Tensor:
+    return nn.functional.pad(matrix, (0, -matrix.size(1) % _GPU_SIDE, 0, -len(matrix) % rows))
 
 
 @cache

@@ -11,6 +11,8 @@ import torch
 from torch import Tensor
 
 from fairseq_negsum.base.devices import Hardware
+from fairseq_negsum.base.errors import NegsumError, first_line
+from fairseq_negsum.writers.instruction.conversion import OTHER_WAY
 from fairseq_negsum.writers.instruction.frame import Frame, Pieces
 from fairseq_negsum.writers.instruction.memories import Memories
 from fairseq_negsum.writers.instruction.network import ROWS, Memory, Network
@@ -26,8 +28,13 @@ _CONTRAST, _PLAUSIBLE = 0.5, math.log(0.1)
 class _Answer:
     memories: list[Memory]
     """With the source, and for a grounded prompt also without."""
+    most: int
     ids: list[int] = field(default_factory=list)
     is_over: bool = False
+
+    @property
+    def goes_on(self) -> bool:
+        return not self.is_over and len(self.ids) < self.most
 
 
 class Local:
@@ -35,9 +42,14 @@ class Local:
     options: tuple[str, ...] = ("max_len",)
 
     def __init__(self, name: str, folder: Path, hardware: Hardware) -> None:
-        self.name, self._frame, self._network = name, Frame(folder), Network(folder, hardware.for_torch())
-        self._memories = Memories(self._network)
-        self._positions = min(_LONGEST, self._network.config.max_position_embeddings)
+        self.name, device = name, hardware.for_torch()
+        try:
+            self._frame, self._network = Frame(folder), Network(folder, device)
+            if self._frame.vocabulary > self._network.config.vocab_size:
+                raise NegsumError("its tokenizer has more tokens than it knows")
+        except Exception as error:  # Each architecture and each back end has its own.
+            raise NegsumError(f"{name}: it cannot run on {device} ({first_line(error)[:200]}). {OTHER_WAY}") from error
+        self._memories, self._positions = Memories(self._network), min(_LONGEST, self._network.context)
 
     def can_spell(self, character: str) -> bool:
         return True
@@ -54,12 +66,12 @@ class Local:
         most, waiting, answers = self.defaults.updated(options).max_len or 0, deque(prompts), deque[_Answer]()
 
         def unfinished() -> list[_Answer]:
-            return [own for own in answers if not own.is_over and len(own.ids) < most]
+            return [own for own in answers if own.goes_on]
 
         for prompt in prompts:
-            while not answers or (not answers[0].is_over and len(answers[0].ids) < most):
+            while not answers or answers[0].goes_on:
                 while waiting and (not answers or self._has_room(waiting[0], unfinished())):
-                    answers.append(self._begun(waiting.popleft()))
+                    answers.append(self._begun(waiting.popleft(), most))
                 self._advance(unfinished())
             text = self._frame.decode((*self._frame.encode(prompt.start), *answers[0].ids))
             yield [Reply(text.strip(), was_cut=not answers[0].is_over)]
@@ -82,12 +94,13 @@ class Local:
         rows = sum(len(own.memories) for own in active) + 2
         return rows <= ROWS and self._memories.has_room(self._frame.pieces(prompt), 2 * _USUAL_ANSWER)
 
-    def _begun(self, prompt: Prompt) -> _Answer:
+    def _begun(self, prompt: Prompt, most: int) -> _Answer:
         memories = [self._read(self._frame.pieces(prompt), _USUAL_ANSWER)]
         if prompt.is_grounded:
             before, *rest = self._frame.pieces(replace(prompt, source=NO_SOURCE))
             memories.append(self._read((before, tuple(chain(*rest)), ()), _USUAL_ANSWER))
-        return _Answer(memories)
+        left = self._network.context - max(own.position for own in memories)
+        return _Answer(memories, max(1, min(most, left, _LONGEST)))
 
     def _read(self, pieces: Pieces, more: int) -> Memory:
         memory = self._memories.opened(pieces, more)
@@ -101,7 +114,7 @@ class Local:
             id_ = _chosen(own)
             answer.is_over = id_ in self._frame.marks
             answer.ids += [] if answer.is_over else [id_]
-        if going := [(own, answer.ids[-1]) for answer in answers if not answer.is_over for own in answer.memories]:
+        if going := [(own, answer.ids[-1]) for answer in answers if answer.goes_on for own in answer.memories]:
             self._network.step(*zip(*going, strict=True))
 
     def _logits(self, memories: Sequence[Memory]) -> Tensor:

@@ -26,6 +26,8 @@ class Memories:
         for key, own in reversed(list(self._recent.items())):
             if own not in kept and (left := left - own.length) < 0:
                 del self._recent[key]
+        for key in [own for own in self._recent if not all(map(self._recent.__contains__, _beginnings(own)))]:
+            del self._recent[key]  # It would keep alive what stands before it.
         for key in _beginnings(pieces):
             if (memory := self._recent.pop(key, None)) is None:
                 memory = self._network.memory(before, len(key[-1]))

@@ -10,8 +10,9 @@ from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
+from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.base.hub import from_pretrained, quiet_transformers
-from fairseq_negsum.base.pausing import pause
+from fairseq_negsum.base.pausing import on_pause, pause
 from fairseq_negsum.writers.instruction.conversion import SCALES, skeleton
 from fairseq_negsum.writers.instruction.integers import Linear, RowByRow, Table
 
@@ -56,6 +57,8 @@ def _attend(
     module: Any, query: Tensor, key: Tensor, value: Tensor, _: object, *, memories: Sequence[Memory], **given: Any
 ) -> tuple[Tensor, None]:
     """`query` is [texts, heads, tokens, size]. The heads that share their keys count as more tokens of one head."""
+    if any(given.get(own) is not None for own in ("softcap", "s_aux", "position_bias")):
+        raise NegsumError("its attention is not the plain kind")
     window, count, new = given.get("sliding_window"), query.size(2), torch.stack((key, value), 1)
     grouped = query.reshape(len(query), 1, key.size(1), -1, query.size(3))
     attended = torch.zeros_like(grouped)
@@ -69,19 +72,39 @@ def _attend(
     return attended.view(query.shape).transpose(1, 2), None
 
 
+@dataclass
+class _Output:
+    last_hidden_state: Tensor
+
+    def __getattr__(self, name: str) -> None:
+        """Which other fields there are depends on the model, and on transformers' version."""
+
+
+class _Given(nn.Module):
+    """In place of a model's body, so that its own forward pass is only its head, with any scaling of the logits."""
+
+    def forward(self, inputs_embeds: Tensor, **_: object) -> _Output:
+        return _Output(inputs_embeds)
+
+
 class Network:
     def __init__(self, folder: Path, device: torch.device) -> None:
         quiet_transformers().AttentionInterface.register(_ATTENTION, _attend)
         self.config, self._device = from_pretrained("AutoConfig", str(folder)), device
-        self._model = _filled(skeleton(self.config, str(folder)), folder, device)
-        self._model.config._attn_implementation = _ATTENTION
+        self._head = model = _filled(skeleton(self.config, str(folder)), folder, device)
+        self._body, model.config._attn_implementation = model.base_model, _ATTENTION
+        setattr(model, model.base_model_prefix, _Given())
         config, heads = self.config, self.config.num_attention_heads
         self._shape = (config.num_hidden_layers, 2, getattr(config, "num_key_value_heads", None) or heads)
         self._size = getattr(config, "head_dim", None) or config.hidden_size // heads
+        self.context = _context(config)
+        with on_pause(lambda: None):  # An odd model fails now, and not for each input.
+            if not self.logits(self.read(self.memory(None, 1), [0])).isfinite().all():
+                raise NegsumError("it computes no finite numbers")
 
     def memory(self, before: Memory | None, tokens: int) -> Memory:
         states = torch.empty(*self._shape, tokens, self._size, dtype=torch.bfloat16, device=self._device)
-        return Memory(before, states, last=before and before.last)
+        return Memory(before, states, last=before.last if before else None)
 
     def read(self, memory: Memory, ids: Sequence[int]) -> Tensor:
         """Each token's hidden state. The passes are of one size, since a short last one would cost as much."""
@@ -95,7 +118,7 @@ class Network:
 
     @torch.inference_mode()
     def logits(self, hidden: Tensor) -> Tensor:
-        logits: Tensor = self._model.get_output_embeddings()(hidden)
+        logits: Tensor = self._head(inputs_embeds=hidden[None]).logits[0]
         return logits
 
     @torch.inference_mode()
@@ -103,12 +126,21 @@ class Network:
         pause()
         tokens = torch.tensor(ids, device=self._device)
         starts = [memory.position for memory in memories] + [0] * (len(ids) - len(memories))
+        if max(starts) + tokens.size(1) > self.context:
+            raise NegsumError(f"the prompt is longer than the {self.context:,} tokens that the writer reads")
         positions = (torch.tensor(starts)[:, None] + torch.arange(tokens.size(1))).to(self._device)
-        found = self._model.base_model(input_ids=tokens, position_ids=positions, use_cache=False, memories=memories)
+        found = self._body(input_ids=tokens, position_ids=positions, use_cache=False, memories=memories)
         hidden: Tensor = found.last_hidden_state
         for memory, last in zip(memories, hidden[:, -1].clone(), strict=False):
             memory.length, memory.last = memory.length + tokens.size(1), last
         return hidden
+
+
+def _context(config: Any) -> int:
+    """Past its first context, LongRoPE rotates all of a batch in another way, which the remembered keys do not fit."""
+    rope = getattr(config, "rope_parameters", None) or {}
+    is_long = rope.get("rope_type") == "longrope"
+    return int(rope["original_max_position_embeddings"] if is_long else config.max_position_embeddings)
 
 
 def _filled(model: Any, folder: Path, device: torch.device) -> Any:
