@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from fairseq_negsum.cli import main
-from tests.support import documents, meetings, seq2seq, tiny
+from tests.support import documents, meetings, scripts, seq2seq, tiny
 from tests.support.commands import Result, fairseq, words
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -96,7 +96,7 @@ def flan(tmp_path_factory):
 
 @pytest.fixture
 def ready_models(flan, tmp_path, monkeypatch):
-    """The ready models, over a tiny model in place of the published ones. Gives the list of what was fetched."""
+    """The ready models, whose only writer is a tiny model in Flan-T5's place. Gives the list of what was fetched."""
     from fairseq_negsum import api
     from fairseq_negsum.writers import published
 
@@ -104,6 +104,9 @@ def ready_models(flan, tmp_path, monkeypatch):
     monkeypatch.setenv("NEGSUM_CACHE", str(tmp_path / "cache"))
     api._checker.cache_clear()
     monkeypatch.setattr(published, "_loaded", {})
+    monkeypatch.setattr("fairseq_negsum.writers.loading._has_memory", lambda _: False)
+    monkeypatch.setattr("fairseq_negsum.checking.searching.meanings", scripts.meanings)
+    monkeypatch.setattr("fairseq_negsum.inference.minutes.sections.meanings", scripts.meanings)
     monkeypatch.setattr(published.Published, "fetch", lambda self: fetched.append(self.name))
     for name in published.MODELS:
         monkeypatch.setitem(published.MODELS, name, published.Published(str(flan), "revision", 0, 0))
@@ -133,21 +136,21 @@ def judge(ready_models, monkeypatch):
 
 
 @pytest.fixture
-def minutes(judge, monkeypatch):
-    """The model for meetings, scripted for `meetings.TEXT`. Gives its answers, by their start or their source."""
-    from fairseq_negsum.base.devices import Hardware
-    from fairseq_negsum.writers.published import shared_model
+def writer(ready_models, monkeypatch):
+    """A scripted instruction model in SmolLM3's place."""
+    own = scripts.Writer()
+    monkeypatch.setattr("fairseq_negsum.writers.loading._has_memory", lambda _: True)
+    monkeypatch.setattr("fairseq_negsum.writers.loading._local", lambda *_: own)
+    return own
 
-    answers = dict(meetings.ANSWERS)
 
-    def write(source, start):
-        found = (text for key, text in answers.items() if key in (source if start == "They decided" else start))
-        return [next(found, "")]
-
-    judge(lambda _, claim: "No" if "stove" in claim else "Yes")
-    seq2seq.script(shared_model("chat", Hardware()), monkeypatch, write)
+@pytest.fixture
+def minutes(writer, monkeypatch):
+    """The model for meetings, scripted for `meetings.TEXT`."""
+    writer.draft, writer.false = " ".join(meetings.NOTES), ["bring the stove"]
+    writer.labels = dict(meetings.NOTES)
     monkeypatch.setattr("fairseq_negsum.inference.minutes.engine.Chooser", meetings.Chooser)
-    return answers
+    return writer
 
 
 @pytest.fixture(scope="session")

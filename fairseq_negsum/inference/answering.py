@@ -24,7 +24,7 @@ from fairseq_negsum.writers.writer import Writer
 NO_ANSWER = "The source does not say."
 _WHOLE, _READ = 900, 600  # Words. Of a longer source, it reads the stretches that bear most on the question.
 _SPREADS = ((500, 0.8), (30, 0.2))  # For a discussion and for a remark: the words on either side, and its share.
-_IS_THERE = "Does the conversation above hold an answer to the following? Answer Yes or No.\n"
+_IS_THERE = 'A reader wants to know: "{}"\n\nDoes the conversation talk about this matter? Answer Yes or No.'
 _REQUEST = (
     "Answer the following from the conversation alone, in its language, in one to three plain sentences. Keep close "
     "to the speakers' own words. Where something changed later, give how it ended.\n"
@@ -72,7 +72,7 @@ class Answering:
 
     def holds(self, part: Reading, question: str) -> float:
         """The writer's log-odds that there is an answer."""
-        yes, no = next(self.writer.weigh([about(part.text(), _IS_THERE + question)], ("Yes", "No")))
+        yes, no = next(self.writer.weigh([about(part.text(), _IS_THERE.format(question))], ("Yes", "No")))
         return yes - no
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import pairwise
 from typing import Any, Protocol
 
 from fairseq_negsum.base.batching import runs
@@ -97,7 +98,9 @@ class Engine(Protocol):
 
 
 def attempt(engine: Engine, items: Sequence[Record | Failure], options: Options) -> Iterator[Summary | NegsumError]:
-    """Each input's summary, or why it has none. Where a batch fails, the rest of its inputs are tried alone."""
+    """Each input's summary, or why it has none. Where a batch fails, its next input is tried alone, and
+    the others in two halves.
+    """
     records, done = [item for item in items if isinstance(item, Record)], 0
     try:
         summaries = iter(engine.summarize(records, options))
@@ -110,4 +113,5 @@ def attempt(engine: Engine, items: Sequence[Record | Failure], options: Options)
         if len(items) == 1:
             yield error if isinstance(error, NegsumError) else NegsumError(f"{records[0].place}: {first_line(error)}")
         else:
-            yield from (result for item in items[done:] for result in attempt(engine, [item], options))
+            cuts = sorted({done, done + 1, (done + 1 + len(items)) // 2, len(items)})
+            yield from (own for start, end in pairwise(cuts) for own in attempt(engine, items[start:end], options))

@@ -12,9 +12,10 @@ _AS_SAID = (
     f'{_OWN_WORDS} Report an instruction as "told them to" and a promise as "will". Leave out greetings and thanks.'
 )
 _THE_CUSTOMER = {
-    "en": "The customer", "fr": "Le client", "es": "El cliente", "de": "Der Kunde", "it": "Il cliente", "pt": "O cliente",
+    "en": "The customer", "fr": "Le client", "es": "El cliente", "de": "Der Kunde", "it": "Il cliente",
+    "pt": "O cliente",
 }  # fmt: skip
-NOTES = f"This is one part of a long exchange. Note in a few sentences what was found, planned or changed. {_ONLY_SUGGESTED}"
+NOTES = f"This is one part of a long exchange. Note briefly what was found, planned or changed. {_ONLY_SUGGESTED}"
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from fairseq_negsum.checking.claims import claims
 from fairseq_negsum.checking.details import Details
@@ -50,6 +50,7 @@ class Reviser:
     def draft(self, reply: Reply) -> list[str]:
         """Whole ones, each once, and spelled as the source spells."""
         said = list(claims(reply.text, speakers := self.reading.speakers))
+        said = [own for own in said if own.count('"') % 2 == 0]  # Else it is a piece of a quotation.
         said = said[:-1] if reply.was_cut and said and not ends_a_sentence(said[-1]) else said
         (draft,) = length.without_repeats([list(with_names(list(map(self.details.respelled, said)), speakers))])
         return [own if ends_a_sentence(own) or not own[-1].isascii() else f"{own}." for own in draft]
@@ -158,7 +159,7 @@ def _words(points: Iterable[Point]) -> int:
 def quoted(lines: Iterable[Line]) -> Iterator[Point]:
     for (_, speaker), run in groupby(lines, lambda line: (line.turn, line.speaker)):
         own = list(run)
-        gaps = (" … " if b.span[0] - a.span[1] > 3 else " " for a, b in zip(own, own[1:], strict=False))
+        gaps = (" … " if b.span[0] - a.span[1] > 3 else " " for a, b in pairwise(own))
         text = own[0].text + "".join(gap + line.text for gap, line in zip(gaps, own[1:], strict=True))
         if len(text.split()) > _LONGEST_QUOTE:
             text = f"{text[: length.cut_at(text, _LONGEST_QUOTE)]}…"

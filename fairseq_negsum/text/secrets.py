@@ -10,13 +10,15 @@ from fairseq_negsum.text.words import FUNCTION_WORDS
 # What a value is called, in the writer's six languages.
 _NAME = re.compile(
     r"""(?<![^\W_])(?:
-    (?P<code>(?-i:PINs?|Pin)|pin(?=\s*(?:[:=?#]|is\b|was\b|to\ \d|code|number|\d+[.,]|\d+$))|(?<=my\ )pin|(?<=your\ )pin|puk|otp
+    (?P<code>(?-i:PINs?|Pin)|pin(?=\s*(?:[:=?#]|is\b|was\b|to\ \d|code|number|\d+[.,]|\d+$))
+        |(?<=my\ )pin|(?<=your\ )pin|puk|otp
         |[2m]fa|cv[vc]2?|passcode|geheimzahl|(?-i:TAN)|\w*(?:sicherheits|bestätigungs|verifizierungs|einmal)code
         |(?:security|verification|one.time|auth\w*|access|log.?in|sign.?in|sms|recovery|backup|digit|factor)\ code
         |(?:code|c[oó]digo|codice)\ (?:secret|confidentiel|sms|(?:de|di)\ (?:s[eéi][cg]ur|v[eé]rifica))\w*
         |digits\ on\ the\ back|(?:(?<=the\ )|(?<=your\ )|(?<=my\ )|(?<=this\ )|(?<=a\ )|^)(?P<bare>code))
     |(?P<password>pass(?:word|wd|phrase|wort)|pwd?|kennwort|mot\ de\ passe|contraseña|senha|palavra.passe
-        |maiden\ name|security\ (?:question|answer)|api[\ _-]?key|(?:secret|access|auth)[\ _-](?:key|token)|client[\ _-]secret)
+        |maiden\ name|security\ (?:question|answer)
+        |api[\ _-]?key|(?:secret|access|auth)[\ _-](?:key|token)|client[\ _-]secret)
     |(?P<card>card|visa|mastercard|amex|cc|carte|tarjeta|\w*karte(?:nnummer)?|carta|cartão)
     |(?P<other>order|account|acct|ref(?:erence)?|tracking|ticket|case|invoice|booking|serial|imei|iban|id|phone|zip
         |error|version|port|room|commande|compte|pedido|cuenta|conta|ordine|conto|bestell\w+|konto\w*)

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from multiprocessing.pool import ThreadPool
 from typing import Any, TypeVar
 
@@ -84,8 +85,12 @@ class Endpoint:
     def weigh(self, prompts: Sequence[Prompt], words: Sequence[str]) -> Iterator[list[float]]:
         """By the log-probabilities of its first token, or else by the word that it wrote."""
 
+        words = [word.strip() for word in words]
+
         def weights(prompt: Prompt) -> list[float]:
-            text, choice = self._answer(prompt, self.defaults.max_len or 0, logprobs=True, top_logprobs=10)
+            asked = replace(prompt, start="", subject=f"{prompt.subject}\n{prompt.start}".rstrip())
+            text, choice = self._answer(asked, self.defaults.max_len or 0, logprobs=True, top_logprobs=10)
+            text = text.removeprefix(prompt.start)
             chances = {text: 0.0, **{word: -_SURE for word in words if not _begins(text, word)}}
             with suppress(LookupError, TypeError, ValueError):
                 token = (first := choice["logprobs"]["content"][0])["token"]

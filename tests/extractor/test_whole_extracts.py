@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairseq_negsum import Summarizer
+from fairseq_negsum.extractor import minilm
 from fairseq_negsum.extractor.encoder_spec import EncoderSpec
 from fairseq_negsum.extractor.selection import Selection, select
 from fairseq_negsum.extractor.text_encoder import TextEncoder
 from fairseq_negsum.extractor.units import Units
-from fairseq_negsum.extractor import minilm
 from fairseq_negsum.text.plain_text import sentence_spans
 from fairseq_negsum.text.sentences import sentences
 from fairseq_negsum.text.words import WORD

@@ -22,7 +22,10 @@ def folder(request, tmp_path_factory):
 
 def test_the_exact_engine_writes_what_transformers_does(folder):
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-    theirs, model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder), Summarizer.load(folder)._engine.model
+    theirs, model = (
+        transformers.AutoModelForSeq2SeqLM.from_pretrained(folder),
+        seq2seq.model_of(Summarizer.load(folder)),
+    )
     inputs = tokenizer([f"Sum up: {chat} Now" for chat in CHATS], padding=True, return_tensors="pt")
     if theirs.config.model_type == "led":
         inputs["global_attention_mask"] = inputs["attention_mask"] * (inputs["attention_mask"].cumsum(1) == 1)
@@ -40,7 +43,7 @@ def test_both_engines_give_the_same_likelihoods_and_explain_their_own_summary(fo
     assert ("runs under transformers" in caplog.text) == ("led" in folder.name)
     exact, fast = (
         dict(model.log_probabilities([model.source("{text}", chat) for chat in CHATS], model.encode("Anna will bring")))
-        for model in (summarizer._engine.model for summarizer in summarizers)
+        for model in (seq2seq.model_of(summarizer) for summarizer in summarizers)
     )
     assert [x for n in range(6) for x in fast[n]] == pytest.approx([x for n in range(6) for x in exact[n]], abs=1e-3)
     for summarizer in summarizers:
@@ -54,7 +57,7 @@ def test_both_engines_give_the_same_likelihoods_and_explain_their_own_summary(fo
 @pytest.mark.parametrize("how", ["parts", "truncate"])
 def test_a_long_input_never_costs_the_prompt(flan, monkeypatch, how):
     summarizer = Summarizer.load(flan)
-    sources = seq2seq.script(model := summarizer._engine.model, monkeypatch, lambda *_: ["Hello."])
+    sources = seq2seq.script(model := seq2seq.model_of(summarizer), monkeypatch, lambda *_: ["Hello."])
     summarizer("\n".join(CHATS * 4), prompt="Hello {text} Thanks a lot", long_inputs=how)
     assert (len(sources) > 1) == (how == "parts")
     assert all(source.startswith("Hello ") and source.endswith(" Thanks a lot") for source in sources)
@@ -69,7 +72,7 @@ def test_a_long_input_never_costs_the_prompt(flan, monkeypatch, how):
 def test_the_prompt_is_the_flags_or_else_the_folders(tmp_path, monkeypatch):
     def source(**options):
         summarizer = Summarizer.load(tmp_path)
-        sources = seq2seq.script(summarizer._engine.model, monkeypatch, lambda *_: ["Hello."])
+        sources = seq2seq.script(seq2seq.model_of(summarizer), monkeypatch, lambda *_: ["Hello."])
         summarizer("Al: a </s> b", **options)
         return sources[0]
 
@@ -86,7 +89,8 @@ def test_export_stores_a_prompt_and_a_budget(trained_bart, negsum, tmp_path):
     negsum("export", trained_bart / "checkpoint_last.pt", "--prompt '{text} ' --max-words 2 --out", tmp_path / "m").ok()
     summarizer = Summarizer.load(tmp_path / "m")
     assert (
-        summarizer._engine.model.settings.options.prompt == "{text} " and len(summarizer(CHATS[0]).summary.split()) == 2
+        seq2seq.model_of(summarizer).settings.options.prompt == "{text} "
+        and len(summarizer(CHATS[0]).summary.split()) == 2
     )
 
 

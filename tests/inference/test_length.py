@@ -36,7 +36,7 @@ CHAT = "Anna: I will bring the tent.\nBoris: Thanks a lot."
 )
 def test_what_is_kept(flan, monkeypatch, beam, options, expected):
     summarizer = Summarizer.load(flan)
-    seq2seq.script(summarizer._engine.model, monkeypatch, lambda *_: beam)
+    seq2seq.script(seq2seq.model_of(summarizer), monkeypatch, lambda *_: beam)
     assert summarizer(CHAT, **options).summary == expected
 
 
@@ -62,7 +62,7 @@ def test_a_short_source_is_not_padded_to_the_models_minimum(flan, tmp_path, monk
     folder = shutil.copytree(flan, tmp_path / "model")
     (folder / "decoding.json").write_text(json.dumps({"min_len": 56, "max_len": 60}))
     summarizer = Summarizer.load(folder)
-    model = summarizer._engine.model
+    model = seq2seq.model_of(summarizer)
     assert [model.settings.search(Options(), tokens).min_len for tokens in (15, 500)] == [3, 56]
     assert model.settings.search(Options(min_len=40), 15).min_len == 40
     seq2seq.script(
@@ -86,7 +86,9 @@ def test_an_extract_keeps_to_the_budget_too(trained_extractor, label, grammatica
 def test_a_long_inputs_summary_keeps_to_the_usual_budget_and_reaches_its_end(ready_models, monkeypatch):
     summarizer = Summarizer.load("chat")
     seq2seq.script(
-        summarizer._engine.model, monkeypatch, lambda source, _: [f"Part {source.split()[3]} {'a ' * 18}ends."]
+        seq2seq.model_of(summarizer),
+        monkeypatch,
+        lambda source, _: [f"Part {source.split()[3]} {'a ' * 18}ends."],
     )
     summary = summarizer("".join(f"Anna: day {n:04} {'was fine ' * 20}\n" for n in range(200))).summary
     days = [int(word) for word in summary.split() if word.isdecimal()]

@@ -1,4 +1,4 @@
-"""Minutes. Scripted scores stand in for the extractor, and scripted answers for the chat model."""
+"""Minutes. Scripted scores stand in for the extractor, and scripted answers for the writer."""
 
 import json
 import re
@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from fairseq_negsum import Summarizer
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.inference.bundles import BUNDLED_FOR_MEETINGS
-from fairseq_negsum.inference.minutes.chooser import Chooser
+from fairseq_negsum.inference.minutes import sections
+from fairseq_negsum.inference.minutes.chooser import Chooser, best_lines
 from fairseq_negsum.inference.minutes.cleaning import cleaned
-from fairseq_negsum.inference.minutes.sections import chosen
-from fairseq_negsum.inference.minutes.tasks import Tasks
+from fairseq_negsum.inference.minutes.notes import Note
+from fairseq_negsum.prepare.labelled_meetings import read_meetings
 from fairseq_negsum.readers.records import messages_record, text_record
 from fairseq_negsum.text.lines import Line, source_lines
 from fairseq_negsum.text.words import WORD
@@ -36,7 +37,11 @@ def said(text):
         ("A: Mm-hmm.\nB: Do we cut it?\nA: Yeah.\nB: Okay.\nA: No.", ["Do we cut it?", "Yeah.", "No."]),
         ("A: The price\nA: goes up.\nB: and sales", ["The price goes up.", "Sales"]),
         ("A: Aye.\nB: Aye.\nC: Aye.\nC: Aye.", ["Aye."] * 3),
-        ("A: It works. " + "Like me. Follow me. " * 3 + "It ships.", ["It works.", "It ships."]),
+        (
+            "A: It works. " + "Like me. Follow me. " * 3 + "It ships.",
+            ["It works.", "Like me.", "Follow me.", "It ships."],
+        ),
+        ("A: " + "Do not ship on Friday. " * 3, ["Do not ship on Friday."]),
         ("A: " + "thanks for the ride " * 9 + "home", ["Thanks for the ride home"]),
     ],
 )
@@ -50,7 +55,7 @@ def test_the_cases_lose_their_markers_and_loops():
         "A steel body alone is fourteen euros, so I propose plastic.",
         "Then we decide on plastic, and Ben orders three samples by Friday.",
     ]
-    assert len(loop) == 6 and loop[0].startswith("The town council") and loop[-1].endswith("by a third.")
+    assert len(loop) == 7 and loop[0].startswith("The town council") and loop[-1].endswith("by a third.")
 
 
 @given(
@@ -63,54 +68,45 @@ def test_cleaning_adds_no_word(pieces):
 
 
 @pytest.mark.parametrize(
-    ("text", "owners"),
+    ("note", "said", "owner"),
     [
-        ("I'll tell Will about it.", ["Ann Lee"]),
-        ("Will orders it, and Dr. Rao will pay.", ["Will", "Dr Rao"]),
-        ("Will you book it?", ["Dr Rao"]),
-        ("It will rain on Will's car.", []),
-        ("The marketing expert watches trends.", ["Marketing"]),
-        ("Nathan, I'd like you to draw it.", ["Nathan"]),
-        ("Thanks, Will, I'll book it.", ["Ann Lee"]),
-        ("Will, I'll send it, and Rao will pay.", ["Ann Lee", "Dr Rao"]),
-        ("Who can send it?", ["Dr Rao"]),
-        ("Will won't write it. Shipping will be late. We will not ship.", []),
-        ("I will not do it.", []),
-        ("Everyone has to sign.", ["Everyone"]),
-        ("You're going to draw it.", [None]),
+        ("Roger will order samples.", "Ann Lee: Roger, can you order samples?", "Roger"),
+        ("Ann will order samples.", "Ann Lee: I order samples.", "Ann Lee"),
+        ("The Project Manager is to order samples.", "Project Manager (guest): I order samples.", "Project Manager"),
+        ("Werner and Ann will order samples.", "Ann Lee: Werner and I order samples.", "Werner and Ann"),
+        ("Roger will order samples.", "Ann Lee: Somebody must order samples.", None),
+        ("They will order samples.", "Ann Lee: They order samples.", None),
+        ("The samples will be ordered.", ": The samples must be ordered.", None),
+        ("The speaker will order samples.", ": I will order samples.", None),
     ],
 )
-def test_a_tasks_owner(text, owners):
-    tasks, answer = (
-        Tasks(["Ann Lee", "Will", "Dr. Rao (guest)", "Marketing"]),
-        Line(1, "Dr. Rao (guest)", "Sure.", (0, 0)),
+def test_a_task_has_an_owner_only_if_its_turns_name_one(note, said, owner):
+    speaker, text = said.split(": ")
+    task = Note(note, {"actions": 1.0}, [Line(0, speaker, text, (0, 0))], 1.0)
+    assert sections.owner(task, [speaker, "Roger"]) == owner
+
+
+def test_a_later_decision_replaces_an_earlier_one_and_has_its_own_time(minutes):
+    minutes.labels = dict.fromkeys(
+        ["They set a tent price of 25 euros.", "They set a tent price of 30 euros."], "decided"
     )
-    assert tasks.owners(Line(0, "Ann Lee", text, (0, 0)), [answer]) == owners
-
-
-@pytest.mark.parametrize(
-    ("speaker", "text", "answer", "owners"),
-    [
-        ("Al", "Bo, please send it.", "Sorry, I can't.", []),
-        ("Al", "I'll send it.", "No, don't.", []),
-        ("Al", "I'll send it.", "No rush.", ["Al"]),
-        ("", "I'll send it.", "I can't wait.", [None]),
-    ],
-)
-def test_a_task_that_is_turned_down_is_none(speaker, text, answer, owners):
-    assert Tasks(["Al", "Bo"]).owners(Line(0, speaker, text, (0, 0)), [Line(1, "Bo", answer, (0, 0))]) == owners
-
-
-def test_a_changed_decision_is_another_with_the_time_of_its_own_caption(minutes):
-    minutes.clear()
-    cues = ("<v Anna>We decide on a tent price of 25 euros.", "Oh.", "We decide on a tent price of 30 euros.")
+    minutes.draft = " ".join(minutes.labels)
+    cues = ("<v Anna>We set a tent price of 25 euros.", "<v Bo>Too low.", "<v Anna>Make the tent price 30 euros.")
     text = "WEBVTT" + "".join(f"\n\n{n}0:00.000 --> {n}0:05.000\n{cue}" for n, cue in enumerate(cues))
     result = Summarizer.load("meeting")(text)
-    assert [(item.text[-10:], item.times) for item in result.sections["decisions"]] == [
-        ('25 euros."', ("00:00",)),
-        ('30 euros."', ("20:00",)),
-    ]
-    assert "30 euros" in result.summary
+    assert [(item.text[-9:], item.times[-1]) for item in result.sections["decisions"]] == [("30 euros.", "20:00")]
+    assert "25" not in result.summary
+    minutes.false = ["Earlier:"]  # They are two matters after all.
+    assert len(Summarizer.load("meeting")(text).sections["decisions"]) == 2
+
+
+def test_in_a_long_meeting_the_graph_must_agree_to_an_item_and_chooses_what_is_read(minutes):
+    filler = "".join(f"Anna: The weather on day {n} was mild, and dry enough for a walk.\n" for n in range(900))
+    minutes.labels = {"Boris bought the rope.": "task", "Boris will bring the map by Friday.": "task"}
+    result = Summarizer.load("meeting")(filler + meetings.TEXT)
+    assert [item.text for item in result.sections["actions"]] == ["Boris will bring the map by Friday."]
+    read = " ".join(prompt.source for prompt in minutes.written)
+    assert "map by Friday" in read and 0.3 < read.count("weather") / 900 < 0.8
 
 
 @pytest.mark.parametrize(
@@ -142,16 +138,15 @@ def test_minutes_hold_what_is_supported_with_its_owner_turns_and_times(minutes, 
     (tmp_path / "a.txt").write_text(meetings.TEXT)
     row = json.loads(negsum("summarize --json", tmp_path / "a.txt").ok().output)
     found = {name: [(item["text"], item["owner"]) for item in items] for name, items in row["sections"].items()}
-    assert found == {
-        # The model turned the rejection round, so that line is quoted. Its problem is not supported, and goes.
-        "decisions": [("They decided on the tent.", None), ('Anna said: "We won\'t bring the stove."', None)],
+    assert found == {  # The stove is not believed, and no turn bears out a remote control.
+        "decisions": [("They decided on the tent.", None)],
         "actions": [("Boris will bring the map by Friday.", "Boris")],
     }
     (action,) = row["sections"]["actions"]
     assert [meetings.TEXT[a:b] for a, b in action["evidence"]] == ["Boris: Um, I'll bring the map by Friday."]
     assert (action["turns"], action["times"]) == ([meetings.TEXT.count("\n")], ["11:59"])
-    assert row["summary"].startswith("The meeting was about the tent. The main topics were")
-    assert "Boris said that he bought the rope." in row["summary"] and "{" not in row["summary"]
+    assert row["summary"] == "Boris bought the rope. They decided on the tent. Boris will bring the map by Friday."
+    assert "{" not in minutes.written[0].source and len(row["statements"]) == 3
 
     assert negsum("summarize", tmp_path / "a.txt").output == row["summary"] + "\n"
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
@@ -159,21 +154,38 @@ def test_minutes_hold_what_is_supported_with_its_owner_turns_and_times(minutes, 
     assert re.search(r"\n\nActions\n- Boris will bring the map by Friday\. \(11:59, turn \d+\)\n", printed)
 
 
-def test_the_overview_keeps_to_its_budget_and_to_what_was_said(minutes):
-    minutes["The meeting was about"] = "The meeting was about a remote control."
+def test_the_overview_keeps_to_its_budget_and_keeps_the_outcome_first(minutes):
     summarizer = Summarizer.load("meeting")
     for words in (1, 12, 40, None):
-        overview = summarizer(meetings.TEXT, max_words=words).summary
-        assert 0 < len(overview.split()) <= (words or 120) and "remote" not in overview
+        assert 0 < len(summarizer(meetings.TEXT, max_words=words).summary.split()) <= (words or 300)
+    assert summarizer(meetings.TEXT, max_words=12).summary.endswith("tent. Boris will bring the map by Friday.")
     short = summarizer("Anna: We decide on the tent.\nBoris: I'll bring the map by Friday.", kind="article")
     assert "tent" in short.summary and "map" in short.summary
     assert (summarizer("A: Um. {gap}\nB: Okay.").summary, summarizer("").sections) == ("", {})
 
 
-def test_the_bundled_extractor_finds_the_task_and_the_decision(hub):
+def test_flan_can_write_minutes_too(ready_models, hub):
     hub("sentence-transformers/all-MiniLM-L6-v2")
-    lines = cleaned(source_lines(text_record((CASES / "meeting_markers.txt").read_text(), 0), "dialogue"))
-    chooser = Chooser(BUNDLED_FOR_MEETINGS, Hardware())
-    assert np.argmax(chooser(lines)["actions"]) == np.argmax(chooser(lines)["decisions"]) == 2
-    late = [*lines * 3, Line(9, "Ana", "We decided to set the retail price at 30 euros.", (0, 0))]
-    assert 9 in chosen(chooser(late)["decisions"], "decisions")
+    assert Summarizer.load("meeting", writer="flan")(meetings.TEXT).statements
+
+
+def test_the_bundled_weights_choose_what_people_chose(hub, real_data):
+    """Weights that have learned nothing take about a third of the marked lines with a third of the words."""
+    hub("sentence-transformers/all-MiniLM-L6-v2")
+    meeting = next(own for own in read_meetings(str(real_data("ami") / "valid.jsonl")) if own.record.id == "ES2006a")
+    lines = cleaned(source_lines(meeting.record, "dialogue"))
+    chances = Chooser(BUNDLED_FOR_MEETINGS, Hardware())(lines)
+    read = best_lines(lines, sum(chances.values()), sum(line.words for line in lines) // 3)
+    marked = {line for line in lines if line.turn in meeting.sections["decisions"] | meeting.sections["actions"]}
+    assert len(marked.intersection(read)) > 0.7 * len(marked)
+
+
+def test_the_bundled_weights_tell_a_decision_and_a_task_from_small_talk(hub):
+    hub("sentence-transformers/all-MiniLM-L6-v2")
+    talk = ["Can you hear me?", "My dog barked all night.", "The coffee here is nice.", "Let me find the slide."] * 3
+    decision, task = "So the selling price will be twenty five euros.", "For next time you will work on the design."
+    said = [*talk[:6], decision, *talk[6:], task]
+    chances = Chooser(BUNDLED_FOR_MEETINGS, Hardware())(
+        [Line(n, "AB"[n % 2], own, (n, n)) for n, own in enumerate(said)]
+    )
+    assert [said[np.argmax(chances[name])] for name in ("decisions", "actions")] == [decision, task]

@@ -8,10 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairseq_negsum import NegsumError, Summarizer, Turn
-from fairseq_negsum.inference.automatic import model_for
-from fairseq_negsum.inference.owners import with_owners
+from fairseq_negsum.inference.choice import flan_spoils, model_for
 from fairseq_negsum.readers.records import text_record
-from fairseq_negsum.text.chat_lines import chat_turns
 from fairseq_negsum.writers import published
 from fairseq_negsum.writers.options import Options
 from fairseq_negsum.writers.seq2seq import conversion
@@ -20,6 +18,7 @@ from tests.support import seq2seq, tiny
 from tests.support.commands import CASES, PLUGIN
 
 TEAM = (CASES / "team.txt").read_text()
+SPEECH = "Al: So we should look at the budget for the coming year first.\nBo: Yes, and then the venue.\n" * 3
 
 
 @pytest.fixture
@@ -27,7 +26,7 @@ def scripted(ready_models, monkeypatch):
     """A summarizer with no model named, and the sources that the ready models are given."""
 
     def run(write):
-        return Summarizer.load(), seq2seq.script(Summarizer.load("chat")._engine.model, monkeypatch, write)
+        return Summarizer.load(), seq2seq.script(seq2seq.model_of(Summarizer.load("chat")), monkeypatch, write)
 
     return run
 
@@ -39,7 +38,16 @@ def scripted(ready_models, monkeypatch):
         ("CLIENT 1: Hi\nDana (Customer Support): Hello", {}, "ticket"),
         ("user: Hi\nassistant: Hello", {}, "chat"),
         ("Agent Smith: Hi\nRepa: Hello", {}, "chat"),
-        (TEAM * 9, {"max_words": 50}, "meeting"),
+        ("Priya (Guest): Hi\nTom (Staff Engineer): Hello", {}, "chat"),
+        ("Ann (Client Partner): Hi\nBo (Support): Hello", {}, "chat"),
+        ("User Interface: Hi\nCustomer Service: Hello", {}, "chat"),
+        ("Ida (customer): Hi\nSam (agent, private note): Hello", {"beam": 2}, "ticket"),
+        ("Customer: Where is my parcel?\nCustomer: Hello?", {}, "ticket"),
+        (TEAM * 3, {}, "thread"),
+        (TEAM * 9, {}, "thread"),
+        (SPEECH * 9, {"max_words": 50}, "meeting"),
+        (SPEECH * 9, {"beam": 2}, "meeting"),
+        ("1/2/24, 10:01 - Al: We walk to the lake\n2/2/24, 10:02 - Bo: I will come too\n" * 90, {}, "thread"),
         (TEAM * 9, {"long_inputs": "parts"}, "chat"),
         ("Customer: Hi\nAgent: Hello\n" * 200, {}, "ticket"),
         ((CASES / "meeting_markers.txt").read_text(), {}, "meeting"),
@@ -101,7 +109,7 @@ def test_a_role_stays_a_role_and_a_sign_keeps_its_meaning(scripted):
 
 def test_a_tickets_sentences_are_explained_under_their_own_questions(scripted, monkeypatch):
     summarizer, sources = scripted(lambda _, start: [f"{start} is here."])
-    model, scored = Summarizer.load("ticket")._engine.model, []
+    model, scored = seq2seq.model_of(Summarizer.load("ticket")), []
     own = model.log_probabilities
     monkeypatch.setattr(model, "log_probabilities", lambda ids, y: scored.append(model.decode(ids[-1])) or own(ids, y))
     (part,) = summarizer.explain("Customer: Hi\nAgent: Hello", check=False).parts
@@ -120,36 +128,25 @@ def test_respelling_can_be_undone(pairs):
         assert str(spelling.turn(turn)).isascii() and spelling.restore(str(spelling.turn(turn))) == str(turn)
 
 
-def test_the_ready_models_mend_an_owner(scripted):
-    summarizer, _ = scripted(lambda *_: ["Tobias writes and emails the affected customers."])
-    assert summarizer(TEAM.replace("e-mails", "emails")).summary.endswith("and Ines emails the affected customers.")
-
-
 @pytest.mark.parametrize(
-    ("chat", "sentence", "expected"),
+    ("text", "is_spoiled"),
     [
-        (
-            TEAM,
-            "Tobias will write it and e-mail the affected customers.",
-            "Tobias will write it and Ines e-mails the affected customers.",
-        ),
-        ("Al: I pay. Bo will book the room.\nBo: ok", "Al pays and books a room.", "Al pays and Bo will book a room."),
-        ("Al: Bo will book the room.\nBo: No, you book the room.", "Al pays and books a room.", None),
-        ("Al: I pay, Bo will book the taxi.\nBo: ok", "Al pays and books a room.", None),
-        ("Al: I pay. Bo will book the room.\nBo: ok", "Bo comes with Al and books a room.", None),
-        ("Al: I pay and book the room. Last year Bo booked the room.\nBo: ok", "Al pays and books a room.", None),
-        ("Al: I pay. Bo booked the room.\nBo: ok", "Al pays and books a room.", None),
-        ("Al: I pay if Bo books the room.\nBo: No.", "Al pays and books a room.", None),
-        ("Al: I pay, and Bo will book the room?\nBo: No.", "Al pays and books a room.", None),
+        ("Al: Lunch at 12:30? <file_gif>\nBo: Yes :) and/or coffee", False),
+        ("Łukasz: pizza? or pasta?\nZoë: pizza", False),
+        ("Al: Do you approve?\nBo: ❌", True),
+        ("Al: Where is it?\nBo: In C:\\Apps or ~/tmp/old", True),
+        ("Al: I will fix it.\nBo: Well.\n> I will fix it.", True),
+        ("Jan: Kommst du heute Abend?\nEva: Ja, ich bringe Kuchen mit.", True),
+        (TEAM, True),
     ],
 )
-def test_a_second_task_gets_its_owner_back(chat, sentence, expected):
-    assert with_owners(sentence, chat_turns(chat)) == (expected or sentence)
+def test_flan_keeps_only_the_chats_that_it_can_read(text, is_spoiled):
+    assert flan_spoils(text_record(text, 0)) == is_spoiled
 
 
 def test_a_summary_is_the_same_alone_and_in_any_company(ready_models):
     chats, summarizer = [record["dialogue"] for record in tiny.errands(8, 3)], Summarizer.load("chat-small")
-    model, options = summarizer._engine.model, {"min_len": 4, "max_len": 8}
+    model, options = seq2seq.model_of(summarizer), {"min_len": 4, "max_len": 8}
     assert summarizer(chats, **options) == [summarizer(chat, **options) for chat in chats]
     sources = [model.source("{text}", chat * (1 + n)) for n, chat in enumerate(chats)]
     together = dict(model.log_probabilities(sources, [5, 6]))
@@ -162,7 +159,10 @@ def test_a_model_is_converted_once_and_again_if_it_is_damaged(ready_models, flan
 
     with ThreadPoolExecutor(2) as pool:
         (folder,) = set(pool.map(convert, range(2)))
-    assert Summarizer.load("chat")._engine.model is Summarizer.load("ticket")._engine.model and len(ready_models) == 1
+    assert (
+        seq2seq.model_of(Summarizer.load("chat")) is seq2seq.model_of(Summarizer.load("ticket"))
+        and len(ready_models) == 1
+    )
     whole = (folder / "ctranslate2/model.bin").read_bytes()
     (folder / "ctranslate2/model.bin").write_bytes(whole[:99])
     assert (convert() / "ctranslate2/model.bin").read_bytes() == whole and len(ready_models) == 2

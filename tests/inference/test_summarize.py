@@ -8,8 +8,9 @@ from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.inference.loading import load_engine
 from fairseq_negsum.readers.records import text_record
 from fairseq_negsum.text.records import guess_kind
+from fairseq_negsum.writers.loading import Writers
 from fairseq_negsum.writers.options import Options
-from tests.support import documents
+from tests.support import documents, seq2seq
 from tests.support.commands import ENVIRONMENT, PLUGIN, shell
 
 REPORT = documents.reports(1, 7)[0]
@@ -23,7 +24,7 @@ def extractor(trained_extractor):
 
 @pytest.fixture(scope="module")
 def bart(trained_bart):
-    return load_engine(str(trained_bart / "model"), Hardware("cpu"))
+    return load_engine(str(trained_bart / "model"), Writers(None, None, Hardware("cpu")))
 
 
 @pytest.mark.parametrize("trained", ["trained_bart", "trained_extractor"])
@@ -94,7 +95,7 @@ def test_parts_fit_and_lose_nothing(bart, text, caplog):
 
 
 def test_the_extractor_chooses_what_bart_reads(bart, extractor, monkeypatch, caplog):
-    monkeypatch.setitem(vars(bart), "_extractor", extractor._engine)
+    monkeypatch.setitem(vars(bart), "_extractor", seq2seq.engine_of(extractor))
     record = text_record(
         "\n".join([*(f"Al: {line}" for line in documents.FILLER * 5), f"Bo: {REPORT['highlights']}"]), 0
     )

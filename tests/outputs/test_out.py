@@ -120,7 +120,7 @@ def test_a_file_that_appears_meanwhile_is_kept_and_so_are_the_results(negsum, ec
     (chats := tmp_path / "a.csv").write_text("dialogue\nAl: one\n")
     if not has_links:
         monkeypatch.setattr(Path, "hardlink_to", refuse)
-    monkeypatch.setattr("fairseq_negsum.api.warn_if_foreign", lambda _: (tmp_path / "b.txt").write_text("mine"))
+    monkeypatch.setattr("fairseq_negsum.api.masked", lambda own: (tmp_path / "b.txt").write_text("mine") and own)
     out = tmp_path / "b.txt"
     assert "appeared during the run" in negsum("summarize", chats, "--out", out).error()
     assert out.rename(tmp_path / "mine.txt").read_text() == "mine"
@@ -193,7 +193,7 @@ def test_a_run_that_reads_nothing_or_whose_table_changes_writes_nothing(negsum, 
     (chats := tmp_path / "a.csv").write_text("dialogue\nAl: one\nAl: two\n")
     with monkeypatch.context() as patch:
         patch.setattr(
-            "fairseq_negsum.api.warn_if_foreign", lambda _: chats.write_text("dialogue\nAl: two\n\nAl: one\n")
+            "fairseq_negsum.api.masked", lambda own: chats.write_text("dialogue\nAl: two\n\nAl: one\n") and own
         )
         assert (
             "has changed" in negsum("summarize", chats, "--overwrite --out", out).error()

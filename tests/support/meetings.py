@@ -14,13 +14,12 @@ TEXT = (
     "[11:59] Boris: Um, I'll bring the map by Friday."
 )
 _MARKED = {"overview": ("bought",), "decisions": ("decide", "won't"), "actions": ("I'll",), "problems": ("heavy",)}
-ANSWERS = {
-    "We decide": "They decided on the tent.",
-    "won't bring": "They decided to bring the stove.",
-    "Boris will": "Boris will bring the map by Friday.",
-    "The problem": "The problem is that the stove is heavy.",
-    "The meeting was about": "The meeting was about the tent.",
-    "Boris said": "Boris said that he bought the rope.",
+NOTES = {
+    "Boris bought the rope.": "opinion",
+    "They decided on the tent.": "decided",
+    "They decided to bring the stove.": "decided",
+    "They decided on a remote control.": "decided",
+    "Boris will bring the map by Friday.": "task",
 }
 
 

@@ -53,3 +53,15 @@ def script(model, monkeypatch, write):
 
     monkeypatch.setattr(model, "generate", generate)
     return sources
+
+
+def engine_of(summarizer):
+    """Inside those that check, answer and choose."""
+    engine = summarizer._engine
+    while hasattr(engine, "engine"):
+        engine = engine.engine
+    return next(iter(engine._engines.values())) if hasattr(engine, "_engines") else engine
+
+
+def model_of(summarizer):
+    return engine_of(summarizer).writer.model

@@ -169,7 +169,7 @@ def test_a_ready_model_passes_on_its_prompt_and_guards_and_names_are_spelled(
     folder = DialogueFolder(tmp_path / "data")
     assert folder.vocabulary.decode(folder.targets("train")[0].tolist()) == "Lukasz tells Alex."
     summarizer = Summarizer.load(tmp_path / "checkpoint_last.pt")
-    sources = seq2seq.script(summarizer._engine.model, monkeypatch, lambda *_: ["Lukasz lost his car."])
+    sources = seq2seq.script(seq2seq.model_of(summarizer), monkeypatch, lambda *_: ["Lukasz lost his car."])
     assert summarizer("Łukasz: hello?\n#Person2#: hi").summary.endswith(' #Person2# says only "hi".')
     assert sources == ["Dialogue: Lukasz: hello? Alex: hi What was going on in that conversation?"]
 

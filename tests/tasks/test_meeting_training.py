@@ -8,7 +8,7 @@ from fairseq_negsum import Summarizer
 from fairseq_negsum.inference.minutes.cleaning import cleaned
 from fairseq_negsum.prepare.labelled_meetings import read_meetings
 from fairseq_negsum.text.lines import source_lines
-from tests.support import documents
+from tests.support import documents, seq2seq
 from tests.support.commands import ROOT, fairseq
 
 WRITTEN = ROOT / "run/meetings"
@@ -23,7 +23,7 @@ def test_an_extractor_learns_the_sections_and_exports_as_a_model_for_meetings(ne
 
     summarizer, meeting = Summarizer.load(tmp_path / "model"), next(read_meetings(str(WRITTEN / "valid.jsonl")))
     lines = cleaned(source_lines(meeting.record, "dialogue"))
-    problems = summarizer._engine.chooser(lines)["problems"].argsort()[-2:]
+    problems = seq2seq.engine_of(summarizer).chooser(lines)["problems"].argsort()[-2:]
     assert {lines[number].turn for number in problems} == meeting.sections["problems"]
     result = summarizer(meeting.record)
     assert 0 < len(result.summary.split()) <= 9 and result.sections is not None

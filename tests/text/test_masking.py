@@ -60,7 +60,9 @@ def test_secrets_are_hidden_and_nothing_else(sample):
     assert record.turns == text_record(expected, 0).turns and masked(record) == record
 
 
-@given(st.lists(st.lists(st.sampled_from(["PIN", "password", "is", ":", "4821", "a#1b", "?", "\n", '"', "card", "Al:"]))))
+@given(
+    st.lists(st.lists(st.sampled_from(["PIN", "password", "is", ":", "4821", "a#1b", "?", "\n", '"', "card", "Al:"])))
+)
 def test_offsets_and_turns_hold(said):
     messages = [{"speaker": "AB"[n % 2], "text": " ".join(words)} for n, words in enumerate(said)]
     for record in (messages_record(messages, 0), text_record("\n".join(own["text"] for own in messages), 0)):

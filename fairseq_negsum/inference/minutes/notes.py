@@ -47,7 +47,7 @@ _EXAMPLES = {
     "The group chose the blue poster.": "decided",
     "Nina has printed the tickets.": "opinion",
     "Jo tries the projector, but it stays dark.": "talk",
-    "They settled on the second one.": "talk",
+    "Sunday's rehearsal was called off.": "decided",
     "The stage is to be built on Thursday.": "decided",
 }
 _SORTING = (

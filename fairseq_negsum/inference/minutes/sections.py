@@ -1,4 +1,4 @@
-"""From a meeting's notes to its decisions, actions and problems, and to the overview that holds the best of the rest."""
+"""From a meeting's notes to its decisions, actions and problems, and to its overview."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ _REPLACES = (
     "changes or cancels the earlier one? Answer Yes or No.\n"
 )
 _SUBJECT = re.compile(
-    r"(?:The )?(?P<owner>[^\W\d][\w.'’-]*(?: [\w.'’()-]+){0,5}?),? (?:will|is|are|plans?|planned|\w+ed to)\b"
+    r"(?:The )?(?P<owner>[^\W\d][\w.'’-]*(?: [\w.'’()-]+){0,5}?),? (?:will|is|are|was|plans?|planned|\w+ed to)\b"
 )
 
 
