@@ -1,30 +1,33 @@
-"""How well `negsum check` tells faithful summaries from wrong ones, by people's labels. It goes on from FOLDER.
+"""How well `negsum check` tells faithful summaries from wrong ones, by their labels. It goes on from FOLDER.
 
 usage: python benchmarks/faithfulness.py CORPUS FOLDER [--model NAME] [--entailment]
 
-Rows hold `dialogue`, `summary` and `label`, 1 for faithful. Where they hold one sentence each of a `full_summary`,
-those of one summary are checked together, as a user's would be.
+Rows hold `dialogue`, `summary` and `label`, 1 for faithful. Each is checked alone, though a dialogue is read once
+for all its rows. A row may instead hold true `facts` and false `traps`. Rows that name a `kind` are also reported
+by it.
 """
 
 import argparse
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
-from itertools import groupby
+from itertools import compress, groupby
 from pathlib import Path
 
 import numpy as np
 from scipy.stats import rankdata
 
 from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.checking.checker import Checker
+from fairseq_negsum.checking.checker import WEIGHTS, Checker, Weights
+from fairseq_negsum.checking.claims import claims
 from fairseq_negsum.checking.results import THRESHOLD
-from fairseq_negsum.checking.signals import Signals, Source
+from fairseq_negsum.checking.signals import Signals
 from fairseq_negsum.metrics.base import Examples
 from fairseq_negsum.metrics.statistics import RESAMPLES
 from fairseq_negsum.readers.records import text_record
-from fairseq_negsum.text.lines import short_sentences
 from fairseq_negsum.text.turns import source_text
+from fairseq_negsum.writers.loading import Writers
+from fairseq_negsum.writers.reading import Reading
 
 
 def kept(file: Path, groups: list[list[dict]], measure: Callable[[list[dict]], Iterable]) -> list:
@@ -37,6 +40,13 @@ def kept(file: Path, groups: list[list[dict]], measure: Callable[[list[dict]], I
                 known[row["id"]] = value
                 out.write(json.dumps({"id": row["id"], "value": value}) + "\n")
     return [known[row["id"]] for rows in groups for row in rows]
+
+
+def labelled(row: dict) -> list[dict]:
+    if "traps" not in row:
+        return [row]
+    said = [*((own["fact"], 1) for own in row["facts"]), *((own, 0) for own in row["traps"])]
+    return [row | {"id": f"{row['id']}:{n}", "summary": text, "label": label} for n, (text, label) in enumerate(said)]
 
 
 def auc(labels: np.ndarray, scores: np.ndarray) -> float:
@@ -72,25 +82,33 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--model", default="chat")
+    parser.add_argument("--model", default="both", choices=WEIGHTS)
     parser.add_argument("--entailment", action="store_true", help="also the metric of that name")
     args = parser.parse_args()
-    rows = list(map(json.loads, args.corpus.read_text(encoding="utf-8").splitlines()))
-    groups = [list(own) for _, own in groupby(rows, lambda row: (row["dialogue"], row.get("full_summary", row["id"])))]
-    checker, stem = Checker(args.model, Hardware()), args.folder / args.corpus.stem
+    rows = [row for line in args.corpus.read_bytes().splitlines() for row in labelled(json.loads(line))]
+    rows.sort(key=lambda row: row["dialogue"])
+    groups = [list(own) for _, own in groupby(rows, lambda row: row["dialogue"])]
+    checker, stem = Checker(args.model, Writers(None, None, Hardware())), args.folder / args.corpus.stem
     args.folder.mkdir(parents=True, exist_ok=True)
 
-    def signals(rows: list[dict]) -> list[list[dict]]:
-        sentences = [list(short_sentences(row["summary"])) for row in rows]
-        source = Source(checker.model, text_record(rows[0]["dialogue"], 0), "dialogue")
-        found = source.signals([sentence for own in sentences for sentence in own])
-        return [[asdict(next(found)) for _ in own] for own in sentences]
+    def reading(row: dict) -> Reading:
+        return Reading(text_record(row["dialogue"], 0), "dialogue")
+
+    def signals(rows: list[dict]) -> Iterable[list[dict]]:
+        source = reading(rows[0])
+        for row in rows:
+            sentences = list(claims(row["summary"], source.speakers)) or [row["summary"]]
+            yield [asdict(own) for own in checker.signals(source, sentences)]
 
     found = kept(Path(f"{stem}.{args.model}.jsonl"), groups, signals)
-    judges = {
-        name: np.array([min(weights.score(Signals(**one)) for one in own) for own in found])
-        for name, weights in (("check", checker.weights), ("without the cue", replace(checker.weights, swap=0)))
-    }
+    weights = [checker.weights(reading(row)) for row in rows]
+
+    def scores(weights: Iterable[Weights]) -> np.ndarray:
+        return np.array([min(w.score(Signals(**one)) for one in own) for w, own in zip(weights, found, strict=True)])
+
+    judges = {"check": scores(weights), "without the cue": scores(replace(own, swap=0) for own in weights)}
+    if args.model == "both":
+        judges |= {name: scores([WEIGHTS[name]] * len(rows)) for name in ("writer", "chat")}
     if args.entailment:
         from fairseq_negsum.metrics.entailment import Entailment
 
@@ -102,6 +120,10 @@ def main() -> None:
 
         judges["entailment"] = np.array(kept(Path(f"{stem}.entailment.jsonl"), groups, entailed))
     report(rows, judges)
+    for kind in sorted({row["kind"] for row in rows if "kind" in row}):
+        chosen = np.array([row["kind"] == kind for row in rows])
+        print(f"\n{kind}")
+        report(list(compress(rows, chosen)), {name: own[chosen] for name, own in judges.items()})
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """ROUGE of `negsum summarize` on a corpus. It goes on from SUMMARIES.jsonl after an interruption.
 
 usage: python benchmarks/ready_models.py CORPUS SUMMARIES.jsonl [--model NAME] [--records FIRST:END] [--by FIELD]
-       [--equal-length]
+       [--writer NAME] [--equal-length]
 
 Of several references, the mean over them is given beside `negsum score`'s pooled figure.
 """
@@ -52,6 +52,7 @@ def main() -> None:
     parser.add_argument("corpus")
     parser.add_argument("summaries", type=Path)
     parser.add_argument("--model")
+    parser.add_argument("--writer")
     parser.add_argument("--records", default=":")
     parser.add_argument("--by", help="a field, whose values are also scored apart")
     parser.add_argument(
@@ -65,7 +66,9 @@ def main() -> None:
     known = {line["id"]: line["summary"] for line in map(json.loads, lines)}
     waiting = sorted((record for record in records if record.id not in known), key=lambda record: len(record.text))
     with args.summaries.open("a", encoding="utf-8", buffering=1) as file:
-        for record, result in zip(waiting, Summarizer.load(args.model).stream(waiting), strict=True):
+        for record, result in zip(
+            waiting, Summarizer.load(args.model, writer=args.writer).stream(waiting), strict=True
+        ):
             known[record.id] = result.summary
             file.write(json.dumps({"id": record.id} | asdict(result)) + "\n")
 

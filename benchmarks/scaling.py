@@ -57,8 +57,8 @@ def main(samsum: Path, articles: str, chosen: list[str]) -> None:
         "article": ("summarize FILE --model extract", ".txt", 20_000, lambda n: first(written, n)),
         "dialogue": ("negatives FILE --cue noun-drop", ".txt", 5_000, lambda n: first(spoken, n)),
         "transcript": ("summarize FILE --model extract", ".txt", 5_000, lambda n: first(spoken, n)),
-        "minutes": ("summarize FILE --model meeting", ".txt", 20_000, lambda n: first(meetings(), n)),
-        "check": ("check FILE --summary Prices.", ".txt", 20_000, lambda n: first(written, n)),
+        "minutes": ("summarize FILE --model meeting", ".txt", 2_000, lambda n: first(meetings(), n)),
+        "check": ("check FILE --model chat --summary Prices.", ".txt", 20_000, lambda n: first(written, n)),
         "sentence": ("summarize FILE --model extract", ".txt", 2_000, one_sentence),
     }
     for name in chosen or cases:

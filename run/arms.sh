@@ -106,7 +106,7 @@ compare() {
     (
         cd "$out"
         "${command[@]}" --metrics "${METRICS:-rouge}" --page "scores.$decoding.html"
-        ((sample == 0)) || { echo; "${command[@]}" --no-lead --metrics check --limit "$sample"; }
+        ((sample == 0)) || { echo; "${command[@]}" --no-lead --metrics check --check-model chat --limit "$sample"; }
     ) >"$out/.scores/$1.partial"
     mv "$out/.scores/$1.partial" "$out/.scores/$1"
 }

@@ -34,7 +34,8 @@ def verdicts(comparison: Comparison) -> Iterator[str]:
 def main(records: str, metrics: str, page: str, *named: str) -> None:
     files = PairedFiles([records], None, Fields(), None, None)
     systems = files.systems(named)
-    comparison = compare(systems, files.references, sources=files.sources, metrics=["rouge", *metrics.split(",")])
+    wanted = ["rouge", *metrics.split(",")]
+    comparison = compare(systems, files.references, sources=files.sources, metrics=wanted, models={"check": "chat"})
     write_comparison(Path(page), comparison, systems, files.ids, files.references, files.sources)
     print(comparison, "", *verdicts(comparison), sep="\n")
 

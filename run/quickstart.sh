@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Set-up, then the summaries of a sample chat, ticket and article. The first run downloads 3.2 GB of models.
-# Flags go to `negsum summarize` for the chat and the ticket: with `--model chat-small`, the download is 1.1 GB.
+# Set-up, then the summaries of a sample chat, ticket and article. The first run downloads 9.4 GB of models.
+# Flags go to `negsum summarize` for the chat and the ticket: with `--writer flan`, the download is 3.2 GB.
 set -euo pipefail
 source "$(dirname "$0")/env.sh"
 samples=$NEGSUM_ROOT/fairseq_negsum/cli/demo

@@ -9,7 +9,7 @@ from fairseq_negsum import check
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.plain_errors", description=__doc__)
 parser.add_argument("--pairs", choices=("held_out", "tuning"), default="held_out")
-parser.add_argument("--model", default="chat")
+parser.add_argument("--model")
 args = parser.parse_args()
 pairs, flagged = Counter(), Counter()
 for block in Path(__file__).with_name(f"{args.pairs}.txt").read_text(encoding="utf-8").strip().split("\n\n"):

@@ -16,7 +16,6 @@ COMPARISONS = {
     "server": serving.compare_throughput,
     "server-memory": serving.compare_memory,
     "check": chat.compare_check,
-    "minutes": chat.compare_minutes,
     "rouge": scoring.compare_rouge,
     "start-up": scoring.compare_start_up,
     "oracle": scoring.compare_oracle,
@@ -26,7 +25,7 @@ COMPARISONS = {
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-parser.add_argument("data", type=Path, help="a folder with samsum/, cnn/ and qmsum/, as for the tests")
+parser.add_argument("data", type=Path, help="a folder with samsum/ and cnn/, as for the tests")
 parser.add_argument("--checkpoint", type=Path, help="for decoding: a BART-base that was trained on SAMSum")
 parser.add_argument("--only", nargs="+", choices=COMPARISONS, default=list(COMPARISONS))
 parser.add_argument("--threads", type=int, default=os.cpu_count())
@@ -35,7 +34,7 @@ parser.add_argument("--work", type=Path, help="keeps prepared data for the next 
 args = parser.parse_args()
 if "decoding" in args.only and not (args.checkpoint and args.checkpoint.is_file()):
     parser.error("decoding needs --checkpoint, such as the none/model.pt of run/cues.sh")
-for corpus in ("samsum", "cnn", *["qmsum"] * ("minutes" in args.only)):
+for corpus in ("samsum", "cnn"):
     if not (args.data / corpus).is_dir():
         parser.error(f"{args.data / corpus}: there is no such folder")
 with tempfile.TemporaryDirectory() as temporary:

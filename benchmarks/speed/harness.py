@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+FLAN = ("--writer", "flan")
 NEGSUM = (sys.executable, "-m", "fairseq_negsum")
 PLUGIN = ("--user-dir", ROOT / "fairseq_negsum", "--task", "negcue_summarization")
 STOCK = ("--user-dir", ROOT / "benchmarks/speed/stock_fairseq", "--task", "translation")

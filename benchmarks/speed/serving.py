@@ -11,7 +11,7 @@ from urllib.request import urlopen
 
 import psutil
 
-from benchmarks.speed.harness import NEGSUM, ROOT, Bench, Run, row
+from benchmarks.speed.harness import FLAN, NEGSUM, ROOT, Bench, Run, row
 from fairseq_negsum.readers.records import read_records
 from fairseq_negsum.text.records import lead
 
@@ -29,10 +29,10 @@ def compare_start(bench: Bench) -> None:
         files = [bench.work / f"{work}-{number}.txt" for number in range(bench.rounds)]
         for file, text in zip(files, texts, strict=False):
             file.write_text(text, encoding="utf-8")
-        bench.run([*NEGSUM, "summarize", files[0]])
+        bench.run([*NEGSUM, "summarize", *FLAN, files[0]])
         peer = [sys.executable, "-c", "import torch, spacy"]
         runs = bench.alternate(
-            lambda n, files=files, peer=peer: {"ours": [*NEGSUM, "summarize", files[n]], "peer": peer}
+            lambda n, files=files, peer=peer: {"ours": [*NEGSUM, "summarize", *FLAN, files[n]], "peer": peer}
         )
         row(f"`negsum summarize`, {work}", "`import torch, spacy`", runs["ours"], runs["peer"], as_cost=True)
 
@@ -40,7 +40,7 @@ def compare_start(bench: Bench) -> None:
 @contextmanager
 def _server(bench: Bench):
     """Gives a function that summarizes texts under several clients, and one that gives the server's gigabytes."""
-    command = [*NEGSUM, "serve", "--port", "0", "--threads", str(bench.threads)]
+    command = [*NEGSUM, "serve", *FLAN, "--port", "0", "--threads", str(bench.threads)]
     with (
         subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as server,
         ThreadPoolExecutor(_CLIENTS + 1) as pool,
@@ -67,7 +67,7 @@ def compare_throughput(bench: Bench) -> None:
     for number in range(bench.rounds):
         own = chats[number * _CHATS : (number + 1) * _CHATS]
         (file := bench.work / "served.json").write_text(json.dumps(own))
-        printed.append(bench.run([*NEGSUM, "summarize", file]))
+        printed.append(bench.run([*NEGSUM, "summarize", *FLAN, file]))
         start = time.perf_counter()
         with _server(bench) as (summarize, gigabytes):
             summaries = summarize(own)

@@ -19,7 +19,7 @@ from fairseq_negsum.text.language import LANGUAGES, warn_if_foreign
 from fairseq_negsum.text.lines import LONGEST, Line, as_turns, source_lines
 from fairseq_negsum.text.records import Kind, Record
 from fairseq_negsum.text.turns import Dialogue, Turn, source_text
-from fairseq_negsum.text.words import EMOJI, is_negated
+from fairseq_negsum.text.words import EMOJI, count_words, is_negated
 from fairseq_negsum.writers.loading import Writers
 from fairseq_negsum.writers.published import shared_model
 from fairseq_negsum.writers.reading import Reading
@@ -42,10 +42,11 @@ class Weights:
 
 WEIGHTS = {
     "both": Weights(-0.6, verdict=0.4, swap=0.6, belief=0.42),
-    "writer": Weights(-0.3, belief=0.6),
+    "writer": Weights(-0.6, belief=0.6),
     "chat": Weights(0.0, verdict=0.6, swap=0.9),
     "chat-small": Weights(0.5, verdict=0.5, swap=1.4),
 }
+_FLANS_WORDS = 450
 _CLEAR, _EARLY = 3.0, 200  # In nats, and in tokens.
 
 
@@ -90,12 +91,15 @@ class Checker:
         return Check(score=min(own.score for own in checked), sentences=tuple(checked))
 
     def weights(self, reading: Reading) -> Weights:
-        """Flan-T5 has no say where it cannot read."""
-        is_unreadable = reading.language != "en" or EMOJI.search(reading.record.text)
+        """Flan-T5 has no say where it cannot read, or only a part, and so may miss the turn that undoes a sentence."""
+        text = reading.record.text
+        is_unreadable = reading.language != "en" or count_words(text) > _FLANS_WORDS or EMOJI.search(text)
         return WEIGHTS["writer" if self.name == "both" and is_unreadable else self.name]
 
     def signals(self, reading: Reading, sentences: Sequence[str]) -> list[Signals]:
-        record, weights, named = reading.record, self.weights(reading), list(with_names(sentences, reading.speakers))
+        record, weights = reading.record, self.weights(reading)
+        details = Details(f"{source_text(record.turns)}\n{reading.text()}", reading.language)
+        named = list(map(details.figures.as_in_the_source, with_names(sentences, reading.speakers)))
         warn_if_foreign(record, LANGUAGES if weights.belief else ("en",))
         found, witness = [Signals()] * len(sentences), Witness(self._writers.large, reading) if weights.belief else None
         if witness:
@@ -107,7 +111,6 @@ class Checker:
             found = list(Source(self._flan, turns, reading.kind, passages).signals(sentences, named))
         if witness:
             found = [replace(own, belief=belief) for own, belief in zip(found, witness.beliefs(named), strict=True)]
-        details = Details(f"{source_text(record.turns)}\n{reading.text()}", reading.language)
         missing = (tuple(text[start:end] for start, end in details.missing(text)) for text in sentences)
         return [replace(signals, missing=own) for signals, own in zip(found, missing, strict=True)]
 

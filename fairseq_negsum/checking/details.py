@@ -29,13 +29,10 @@ _ALIKE = 84  # Of 100, for a misspelling.
 class Details:
     def __init__(self, source: str, language: str = "en") -> None:
         """In German, a capital marks no name."""
-        self._source, self._has_names, self._figures = (
-            source,
-            language in ("en", "fr", "es", "it", "pt"),
-            Figures(source),
-        )
+        self._source, self._has_names = source, language in ("en", "fr", "es", "it", "pt")
+        self.figures = Figures(source)
         self._squeezed, self._words = _squeezed(source), defaultdict[str, list[str]](list)
-        for word in self._figures.known - FUNCTION_WORDS:
+        for word in self.figures.known - FUNCTION_WORDS:
             self._words[word[:3]].append(word)
 
     def missing(self, sentence: str) -> list[Span]:
@@ -44,7 +41,7 @@ class Details:
         names = (own for own in _NAME.finditer(sentence) if self._has_names and _is_a_name(own) and not self._has(own))
         found: list[Span] = []
         for start, end in sorted(
-            [*references, *(own.span() for own in (*names, *self._figures.missing(sentence)))], key=_outer_first
+            [*references, *(own.span() for own in (*names, *self.figures.missing(sentence)))], key=_outer_first
         ):
             found += [(start, end)] * (not found or start >= found[-1][1])
         return found
@@ -55,7 +52,7 @@ class Details:
 
         def spelled(token: re.Match[str]) -> str:
             word, name = token[0], _NAME.fullmatch(sentence, *token.span())
-            is_a_name = name and self._has_names and _is_a_name(name) and items(word)[0] not in self._figures.known
+            is_a_name = name and self._has_names and _is_a_name(name) and items(word)[0] not in self.figures.known
             if not (is_a_name or self._is_a_wrong_reference(word)):
                 return word
             kin = (own for own in known if not is_a_name or (own[0].isupper() and not word.startswith(own)))
@@ -69,9 +66,9 @@ class Details:
 
     def _has(self, name: re.Match[str]) -> bool:
         if name[0] == "May":
-            return _MAY.search(self._source) is not None or "may" in self._figures.known - {*items(self._source)}
+            return _MAY.search(self._source) is not None or "may" in self.figures.known - {*items(self._source)}
         return all(
-            word in self._figures.known or any(_are_kin(word, own) for own in self._words[word[:3]])
+            word in self.figures.known or any(_are_kin(word, own) for own in self._words[word[:3]])
             for word in items(name[0])
         )
 

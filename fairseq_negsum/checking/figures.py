@@ -1,7 +1,7 @@
 """Whether a source holds a figure: by its value, and with its currency, its minutes and its half of the day."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -47,20 +47,39 @@ class Figures:
             self._forms[items(figure["number"])[0]].append(figure)
         self.known = {*said, *map(_value, figures), *_other_spellings(source, said), "0"}
         """Its words too."""
+        self._spellings = {_value(own): own for own in reversed(figures) if own["number"][0].isdecimal()}
         self._values = sorted(float(own) for own in map(_value, figures) if _is_plain(own))
 
     def missing(self, sentence: str) -> Iterator[re.Match[str]]:
-        figures, within = list(_FIGURE.finditer(sentence)), set[int]()
-        for low, high in pairwise(figures):
-            is_a_range = sentence[: low.start()].endswith("between ") and sentence[low.end() : high.start()] == " and "
-            if is_a_range and self._holds_between(low, 1, high, 1):
-                within |= {low.start(), high.start()}
-        for figure in figures:
+        within = {own.start() for ends in self._ranges(sentence) for own in ends}
+        for figure in _FIGURE.finditer(sentence):
             before = sentence[max(figure.start() - 20, 0) : figure.start()]
             is_round = _value(figure).endswith(("0", "5"))
-            is_near = any(own.search(before) and self._holds_between(figure, a, figure, b) for own, a, b in _BOUNDS)
+            is_near = any(own.search(before) and self._between(figure, a, figure, b) for own, a, b in _BOUNDS)
             if not (figure.start() in within or (is_round and is_near) or self._holds(figure)):
                 yield figure
+
+    def as_in_the_source(self, sentence: str) -> str:
+        """A model takes 1,500,000 and 1.5 million for two figures, and cannot tell that 41 lies between 40 and 50."""
+        values = {}
+        for low, high in self._ranges(sentence):
+            if (inside := self._between(low, 1, high, 1))[1:]:
+                values |= {low.start(): f"{inside[0]:.15g}", high.start(): f"{inside[-1]:.15g}"}
+
+        def spelled(figure: re.Match[str]) -> str:
+            own = self._spellings.get(values.get(figure.start(), _value(figure)))
+            if own is None or figure["half"] or not figure["number"][0].isdecimal():
+                return figure[0]
+            return (figure["sign"] or "") + own.string[own.start("number") : max(own.end("number"), own.end("factor"))]
+
+        return _FIGURE.sub(spelled, sentence)
+
+    def _ranges(self, sentence: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
+        """Those that hold a figure of the source."""
+        for low, high in pairwise(_FIGURE.finditer(sentence)):
+            is_a_range = sentence[: low.start()].endswith("between ") and sentence[low.end() : high.start()] == " and "
+            if is_a_range and self._between(low, 1, high, 1):
+                yield low, high
 
     def _holds(self, figure: re.Match[str]) -> bool:
         parts = items(figure["number"])
@@ -69,11 +88,11 @@ class Figures:
         alike = self._forms.get(parts[0], [])
         return not alike or not all(_clash(figure, other) for other in alike)
 
-    def _holds_between(self, low: re.Match[str], below: float, high: re.Match[str], above: float) -> bool:
+    def _between(self, low: re.Match[str], below: float, high: re.Match[str], above: float) -> list[float]:
         if not (_is_plain(_value(low)) and _is_plain(_value(high))):
-            return False
-        at = bisect_left(self._values, float(_value(low)) * below)
-        return at < len(self._values) and self._values[at] <= float(_value(high)) * above
+            return []
+        least, most = float(_value(low)) * below, float(_value(high)) * above
+        return self._values[bisect_left(self._values, least) : bisect_right(self._values, most)]
 
 
 def _clash(figure: re.Match[str], other: re.Match[str]) -> bool:

@@ -40,10 +40,11 @@ def load(model: str, hardware: Hardware, fast: bool) -> Abstractive:
 
 class Abstractive:
     name, inputs_at_once, names_speakers = "an encoder-decoder", 96, False
+    own_options = ("max_words", "prompt", "long_inputs")
 
     def __init__(self, writer: Writer, hardware: Hardware) -> None:
         self.writer, self._hardware = writer, hardware
-        self.options = ("max_words", "prompt", *writer.options, "long_inputs")
+        self.options = (*self.own_options, *writer.options)
 
     def summarize(self, records: Sequence[Record], options: Options) -> list[Summary]:
         written = zip(records, self._write(records, options), strict=True)

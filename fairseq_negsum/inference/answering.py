@@ -30,7 +30,7 @@ _REQUEST = (
     "to the speakers' own words. Where something changed later, give how it ended.\n"
 )
 _WORDS = 80
-_BAR = -4.3  # The writer is slow to say Yes.
+_BAR, _BAR_IF_SEARCHED = -4.3, -1.2  # The writer is slow to say Yes, but less so to a passage picked to fit.
 
 
 class Answering:
@@ -49,7 +49,7 @@ class Answering:
 
     def answers(self, asked: Sequence[tuple[Record, str]], options: Options) -> Iterator[Summary]:
         parts = [(self.passage(record, question, options), fold_spaces(question)) for record, question in asked]
-        held = [bool(part.lines) and self.holds(part, question) >= _BAR for part, question in parts]
+        held = [bool(part.lines) and self.holds(part, question) for part, question in parts]
         prompts = [
             about(part.text(), _REQUEST + question, is_grounded=True) for part, question in compress(parts, held)
         ]
@@ -70,10 +70,10 @@ class Answering:
         reading = Reading(record, kind, cleaned(source_lines(record, kind)) if is_speech(record) else None)
         return reading.only(bearing_on(question, reading.lines, room // 2))
 
-    def holds(self, part: Reading, question: str) -> float:
-        """The writer's log-odds that there is an answer."""
+    def holds(self, part: Reading, question: str) -> bool:
+        """Whether there is an answer."""
         yes, no = next(self.writer.weigh([about(part.text(), _IS_THERE.format(question))], ("Yes", "No")))
-        return yes - no
+        return yes - no >= (_BAR_IF_SEARCHED if len(part.record.text.split()) > _WHOLE else _BAR)
 
 
 def bearing_on(question: str, lines: Sequence[Line], most: int) -> list[Line]:

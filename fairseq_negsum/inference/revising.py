@@ -21,10 +21,7 @@ from fairseq_negsum.writers.writer import Reply
 _BAR_A_WORD = 0.1  # The belief that a sentence needs, in nats. A long one has more ways to be wrong.
 _OPENING = 1.5  # The first sentence only tells the request, and is seldom wrong.
 _QUOTED = 0.35  # Turns stand in for a sentence only if they hold this much of it.
-_LAST_NEWS, _TOLD = (
-    4,
-    0.3,
-)  # The last line with so many words of substance is untold if the summary has under this share.
+_LAST_NEWS, _TOLD = 4, 0.3  # A last line with so many words of substance is untold under this share of them.
 _A_COURTESY = 5  # It outweighs so many words of substance.
 _SOON = 8  # Lines.
 _ANSWER = re.compile(r"(?:yes|no|ok(?:ay)?)\W*$", re.IGNORECASE)
@@ -44,7 +41,7 @@ class Reviser:
     def __init__(self, reading: Reading, bar: float = 0.0) -> None:
         """`bar` is the belief that every sentence needs on top of that for its words."""
         self.reading, self.cited, self._bar = reading, Citations(reading), bar
-        self._empty = MANNERS | terms(" ".join(reading.speakers))
+        self._empty = MANNERS | terms(" ".join(("decided agreed", *reading.speakers)))
         self.details = Details(reading.text(), reading.language)
 
     def draft(self, reply: Reply) -> list[str]:
@@ -83,7 +80,8 @@ class Reviser:
             if not is_doubtful:
                 points.append(Point(sentence, lines or (self.reading.lines if not self.reading.lines[3:] else ())))
             elif _QUOTED * len(matter := self.substance(sentence)) <= len(matter & terms(self.reading.text(lines))):
-                points += self._quotes(lines, told)
+                for quote in self._quotes(lines, told):
+                    points.insert(_place(quote, points), quote)
         return points
 
     def _quotes(self, lines: Sequence[Line], told: set[str]) -> Iterator[Point]:
@@ -150,6 +148,12 @@ class Reviser:
             (text,), (only,) = length.within([[points[0].text]], words, [])[0], points
             points = [Point(text, only.lines)]
         return [self.cited.statement(own.text, own.lines) for own in points]
+
+
+def _place(quote: Point, points: Sequence[Point]) -> int:
+    """Behind the opening, and before what happened later, or an early turn would pass for the ending."""
+    later = (n for n, own in enumerate(points) if n and own.lines and own.lines[0].span > quote.lines[0].span)
+    return next(later, len(points))
 
 
 def _words(points: Iterable[Point]) -> int:

@@ -35,6 +35,7 @@ from fairseq_negsum.text.model_tokens import TEXT
 from fairseq_negsum.writers.options import Options
 from fairseq_negsum.writers.seq2seq import conversion
 from fairseq_negsum.writers.seq2seq.settings import CONFIG_FILE, DECODING_FILE, Search
+from fairseq_negsum.writers.seq2seq.writer import EncoderDecoder
 
 _ABOUT = (
     "that summarizes dialogues of `Name: text` turns, joined by line breaks. It can state what the dialogue does not, "
@@ -115,7 +116,7 @@ def _write_wrapped(state: dict[str, Any], folder: Path, request: Request) -> Car
 
 
 def _decoding(state: dict[str, Any], request: Request, repeats: int) -> dict[str, Any]:
-    request.options.require_among(Abstractive.options, Abstractive.name)
+    request.options.require_among((*Abstractive.own_options, *EncoderDecoder.options), Abstractive.name)
     if not request.with_encoder:
         raise NegsumError("--without-encoder applies to an extractor only")
     most = max(100, (state.get("task_state") or {}).get("longest_summary", 0))

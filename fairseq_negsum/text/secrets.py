@@ -1,6 +1,7 @@
 """Finds card numbers, PINs, passwords and one-time codes, by their shape and by what is said just before them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -55,6 +56,7 @@ def secrets(text: str, turns: Sequence[tuple[str, Span]]) -> Iterator[Span]:
     """`turns` are the speakers, each with where their words stand in `text`."""
     answers = {span: asked for asked, span in _answers(text, turns)}
     asked_at = {match.start(): asked for span, asked in answers.items() for match in _CARD.finditer(text, *span)}
+    ends = [*(end for _, (_, end) in turns), len(text)]
     yield from (match.span(1) for match in _IN_AN_ADDRESS.finditer(text))
     for number in _CARD.finditer(text):
         named = _named_before(text, number.start()) or asked_at.get(number.start(), set())
@@ -64,7 +66,8 @@ def secrets(text: str, turns: Sequence[tuple[str, Span]]) -> Iterator[Span]:
         if name["code"]:
             yield from _codes_around(text, name)
         elif name["password"]:
-            yield from _password_after(text, name)
+            end = ends[bisect_left(ends, name.end())]  # What follows its turn is the next one's time or speaker.
+            yield from (own for own in _password_after(text, name) if own[0] < end)
     for span, asked in answers.items():
         yield from _answered(text, span, asked)
 

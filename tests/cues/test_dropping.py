@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.cues import CUES, CueOptions
+from fairseq_negsum.cues.ending_drop import EndingDrop
 from fairseq_negsum.readers.records import read_dialogues
 from fairseq_negsum.text.turns import Dialogue, Turn
 from tests.support.cues import negative
@@ -87,3 +88,9 @@ def test_useless_negatives_in_samsum(samsum):
     edits = CUES["salient-drop"](CueOptions()).edit(dialogues)
     assert len(dialogues) == 14_731
     assert (sum(all(edit) for edit in edits), sum(not any(edit) for edit in edits)) == (1856, 34)
+
+
+def test_ending_drop_looks_past_the_goodbyes():
+    said = ("The old router died overnight.", "An engineer visits Thursday.", "Cancel that visit, it works.", "Ok.")
+    turns = tuple(Turn("AB"[n % 2], text) for n, text in enumerate(said))
+    assert EndingDrop(CueOptions()).edit([Dialogue("", turns)]) == [[*turns[:2], None, None]]

@@ -68,7 +68,7 @@ def test_a_mixed_folder_is_answered_in_order(scripted, hub, negsum):
     scripted(lambda _, start: [f"{start} has an order" if start else "Anna will bring it."])
     files = (CASES / "team.txt", PLUGIN / "cli/demo/article.txt", CASES / "tickets.csv")
     chat, article, *tickets = map(json.loads, negsum("summarize --json", *files).ok().output.splitlines())
-    assert chat == {"id": "team", "summary": "Anna will bring it."} and article["spans"]
+    assert (chat["id"], chat["summary"]) == ("team", "Anna will bring it.") and article["spans"]
     both = "The customer has an order. The agent has an order."
     assert [ticket["summary"] for ticket in tickets] == [both, both, both, "", both]
     result = negsum("summarize --beam 2", *files[:2])
@@ -168,12 +168,15 @@ def test_a_model_is_converted_once_and_again_if_it_is_damaged(ready_models, flan
     assert (convert() / "ctranslate2/model.bin").read_bytes() == whole and len(ready_models) == 2
 
 
-def test_a_download_is_announced_and_one_that_fails_ends_the_run(negsum, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "said"), [("flan", "google/flan-t5-large (3.1 GB"), ("smollm3", "SmolLM3-3B (6.2 GB")]
+)
+def test_a_download_is_announced_and_one_that_fails_ends_the_run(negsum, tmp_path, monkeypatch, name, said):
     monkeypatch.setenv("NEGSUM_CACHE", str(tmp_path))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    _, announced, failed = negsum("summarize", CASES / "tickets.csv").messages.splitlines()
-    assert "google/flan-t5-large (3.1 GB" in announced and "could be downloaded" in failed
+    *_, announced, failed = negsum("summarize --writer", name, CASES / "tickets.csv").messages.splitlines()
+    assert said in announced and "could be downloaded" in failed
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,8 @@ def test_a_meetings_page_opens_with_its_minutes_and_an_item_unfolds_its_turns(mi
     (tmp_path / "a.txt").write_text(meetings.TEXT.replace("on day 3", HOSTILE))
     negsum("explain", tmp_path / "a.txt", "--out", tmp_path / "a.html").ok()
     page = visit(tmp_path / "a.html")
-    assert page.locator("h3").all_inner_texts() == ["Decisions", "Actions"] and page.locator("tr:visible").count() == 0
+    assert page.locator("h3").all_inner_texts() == ["Decisions", "Actions", "Other notes"]
+    assert page.locator("tr:visible").count() == 0
     page.locator(".item summary").last.click()
     (row,) = page.locator("tr:visible").all_inner_texts()
     assert "11:59" in row and row.endswith("Boris: Um, I'll bring the map by Friday.")

@@ -43,6 +43,8 @@ A: Can you answer your security question? What is your mother's maiden name?|C: 
 A: Did you change your password?|C: Yes|A: Good
 A: To reset your password I need your account ID and email.|C: KX44PL90|C: imar22@example.com
 C: My password is wrong. The password is expired, my password is not working. Password reset fails since 2024.
+McKay: Change the name and password|LeVar2: Done|McKay: Good
+[10:01] Al: Change your password|[10:02] Bo: Done|[10:03] Al: Good
 C: I forgot my password to Outlook365 again
 C: Set DB_PASSWORD=«swordfish» and api_key: «sk-4f9a8b7c6d» in postgres://app:«s3cret»@db/main
 C: Mein Passwort ist «Sommer2024!» und die Geheimzahl lautet «5512». Das Passwort ist falsch.

@@ -31,6 +31,7 @@ from tests.support import decoders
 from tests.support.commands import shell
 
 CPU, SHORT = Hardware("cpu"), Options(max_len=6)
+HAS_MEMORY = loading._has_memory
 TICKET = "Customer: My order 4471 was charged twice.\nAgent: I am sorry. I refunded the second charge."
 PROMPTS = [
     Prompt("<{text}> Sum up.", source, start, "Be exact.", is_grounded, subject)
@@ -240,6 +241,7 @@ def test_a_conversion_is_announced_cached_and_redone_when_damaged(folder, alone,
 
 def test_with_little_memory_flan_writes_and_says_so(negsum, ready_models, tmp_path, monkeypatch):
     monkeypatch.setattr(memory, "available_gigabytes", lambda: 3.0)
+    monkeypatch.setattr(loading, "_has_memory", HAS_MEMORY)
     monkeypatch.setattr(loading, "_local", lambda *_: pytest.fail("SmolLM3 was loaded"))
     (tmp_path / "a.txt").write_text(TICKET)
     result = negsum("summarize --model ticket --max-len 4 --beam 1", tmp_path / "a.txt").ok()

@@ -21,7 +21,7 @@ from fairseq_negsum.writers.options import Options
 from fairseq_negsum.writers.reading import Reading
 
 _WORDS = 300
-_READ_WHOLE, _SHARE = 4000, 0.5  # The writer reads so many words, and this share of those beyond.
+_READ_WHOLE, _SHARE = 8000, 0.5  # The writer reads so many words, and this share of those beyond.
 
 
 class Minutes:

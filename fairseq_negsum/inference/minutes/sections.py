@@ -16,6 +16,7 @@ _SURE = 0.6  # The writer's chance of an item's kind.
 _POSSIBLE, _LIKELY = 0.02, 0.1  # The graph's, for the best of its turns.
 _BORNE_OUT = 0.5  # The share of its words of substance that those hold.
 _ONE_MATTER = 0.5  # The cosine of two notes' meanings.
+_BAR = -3.5  # Its log-odds that one replaces the other. It is slow to say Yes.
 _REPLACES = (
     "{text}Here are two notes from one meeting. Are they about the same question, so that the later one repeats, "
     "changes or cancels the earlier one? Answer Yes or No.\n"
@@ -50,7 +51,7 @@ def standing(notes: Sequence[Note], writer: Writer) -> list[Note]:
     ]
     asked = [Prompt(_REPLACES, subject=f"Earlier: {earlier.text}\nLater: {later.text}") for earlier, later in pairs]
     answers = zip(pairs, writer.weigh(asked, ("Yes", "No")), strict=True)
-    replaced = [earlier for (earlier, _), (yes, no) in answers if yes > no]
+    replaced = [earlier for (earlier, _), (yes, no) in answers if yes - no >= _BAR]
     return [note for note in notes if note not in replaced]
 
 
