@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from fairseq_negsum.base.errors import ModelError, NegsumError
 from fairseq_negsum.checking.asking import Witness, beliefs
@@ -77,12 +77,10 @@ class Checker:
         reading = Reading(record, kind or record.kind)
         sentences = list(claims(summary, reading.speakers))
         if not reading.lines or not sentences:
-            reason = "the source is blank"
-            checked = [
-                CheckedSentence(text=s, score=0.0, supported=False, reason=reason, evidence=()) for s in sentences
-            ]
-            return Check(score=float(not checked and not record.text.strip()), sentences=tuple(checked))
-        weights, passages, checked = self.weights(reading), Passages(reading.lines), []
+            blank = partial(CheckedSentence, score=0.0, supported=False, reason="the source is blank", evidence=())
+            score = float(not sentences and not record.text.strip())
+            return Check(score=score, sentences=tuple(blank(text=own) for own in sentences))
+        weights, passages, checked = self.weights(reading), Passages(reading.lines), list[CheckedSentence]()
         for text, signals in zip(sentences, self.signals(reading, sentences), strict=True):
             score, evidence = round(weights.score(signals), 4), passages.evidence(text)
             reason = None if score >= THRESHOLD else self._reason(text, signals, reading, evidence)
@@ -102,6 +100,7 @@ class Checker:
         named = list(map(details.figures.as_in_the_source, with_names(sentences, reading.speakers)))
         warn_if_foreign(record, LANGUAGES if weights.belief else ("en",))
         found, witness = [Signals()] * len(sentences), Witness(self._writers.large, reading) if weights.belief else None
+        passages: Passages
         if witness:
             turns, passages = as_turns(reading.lines), witness.search
         else:

@@ -61,7 +61,7 @@ class Figures:
 
     def as_in_the_source(self, sentence: str) -> str:
         """A model takes 1,500,000 and 1.5 million for two figures, and cannot tell that 41 lies between 40 and 50."""
-        values = {}
+        values: dict[int, str] = {}
         for low, high in self._ranges(sentence):
             if (inside := self._between(low, 1, high, 1))[1:]:
                 values |= {low.start(): f"{inside[0]:.15g}", high.start(): f"{inside[-1]:.15g}"}

@@ -35,7 +35,8 @@ class Written(Explanation):
 
 def part_evidence(writer: Writer, part: Part, answers: Mapping[Prompt, Sequence[str]]) -> PartEvidence:
     """`answers` holds the sentences that were written under each prompt."""
-    found, numbers = [], range(len(part.turns))
+    found: list[tuple[str, Mapping[int, float]]] = []
+    numbers = range(len(part.turns))
     for prompt, own in answers.items():
         spelled = list(map(part.spelling.summary, own))
         found += zip(own, falls(writer, prompt, part.source, numbers, spelled) if own else (), strict=True)

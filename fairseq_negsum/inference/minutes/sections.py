@@ -1,5 +1,6 @@
 """From a meeting's notes to its decisions, actions and problems, and to its overview."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -73,12 +74,8 @@ def overview(notes: Sequence[Note], listed: Sequence[Note], worth: Mapping[Line,
 
     def value(note: Note) -> float:
         by_graph = max(worth[line] for line in note.evidence)
-        return (
-            by_graph
-            * (1.5 - note.chances["talk"])
-            * (1 + any(map(str.isdecimal, note.text)))
-            / len(note.text.split()) ** 0.5
-        )
+        has_a_figure = any(map(str.isdecimal, note.text))
+        return by_graph * (1.5 - note.chances["talk"]) * (1 + has_a_figure) / math.sqrt(len(note.text.split()))
 
     rest, taken = [note for note in notes if note not in listed], list[Note]()
     for note in (*sorted(listed, key=value, reverse=True), *sorted(rest, key=value, reverse=True)):
