@@ -35,7 +35,8 @@ def main(records: str, metrics: str, page: str, *named: str) -> None:
     files = PairedFiles([records], None, Fields(), None, None)
     systems = files.systems(named)
     wanted = ["rouge", *metrics.split(",")]
-    comparison = compare(systems, files.references, sources=files.sources, metrics=wanted, models={"check": "chat"})
+    models = {"check": "chat"} if "check" in wanted else {}  # The default would download SmolLM3.
+    comparison = compare(systems, files.references, sources=files.sources, metrics=wanted, models=models)
     write_comparison(Path(page), comparison, systems, files.ids, files.references, files.sources)
     print(comparison, "", *verdicts(comparison), sep="\n")
 

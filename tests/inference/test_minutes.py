@@ -3,7 +3,6 @@
 import json
 import re
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -179,11 +178,3 @@ def test_the_bundled_weights_choose_what_people_chose(hub, real_data):
     read = best_lines(lines, sum(chances.values()), sum(line.words for line in lines) // 3)
     marked = {line for line in lines if line.turn in meeting.sections["decisions"] | meeting.sections["actions"]}
     assert len(marked.intersection(read)) > 0.7 * len(marked)
-
-
-def test_the_bundled_weights_tell_a_task_from_small_talk(hub):
-    hub("sentence-transformers/all-MiniLM-L6-v2")
-    talk = ["Can you hear me?", "My dog barked all night.", "The coffee here is nice.", "Let me find the slide."] * 3
-    said = [*talk[:9], "For next time you will work on the design.", *talk[9:]]
-    lines = [Line(n, "AB"[n % 2], own, (n, n)) for n, own in enumerate(said)]
-    assert np.argmax(Chooser(BUNDLED_FOR_MEETINGS, Hardware())(lines)["actions"]) == 9

@@ -169,7 +169,7 @@ def test_a_model_is_converted_once_and_again_if_it_is_damaged(ready_models, flan
 
 
 @pytest.mark.parametrize(
-    ("name", "said"), [("flan", "google/flan-t5-large (3.1 GB"), ("smollm3", "SmolLM3-3B (6.2 GB")]
+    ("name", "said"), [("flan", "google/flan-t5-large (3.1 GB"), ("smollm3", "Converting HuggingFaceTB")]
 )
 def test_a_download_is_announced_and_one_that_fails_ends_the_run(negsum, tmp_path, monkeypatch, name, said):
     monkeypatch.setenv("NEGSUM_CACHE", str(tmp_path))

@@ -88,7 +88,7 @@ def test_the_whole_of_a_long_article_is_scored_and_the_extract_grows(extractor):
 def test_parts_fit_and_lose_nothing(bart, text, caplog):
     parts = bart.parts(text_record(text, 0), Options(kind="dialogue" if "Anna:" in text else None, long_inputs="parts"))
     assert len(parts) > 1
-    assert max(len(bart.model.encode(part.source())) for part in parts) <= 126
+    assert max(len(bart.writer.model.encode(part.source())) for part in parts) <= 126
     said = "".join(turn.text for part in parts for turn in part.turns)
     assert said.replace(" ", "") == "".join(text.replace("Anna:", "").split())
     assert f"summarized in {len(parts)} parts" in caplog.text
@@ -102,7 +102,7 @@ def test_the_extractor_chooses_what_bart_reads(bart, extractor, monkeypatch, cap
     (shortened,), (cut,) = (bart.parts(record, Options(long_inputs=how)) for how in ("extract", "truncate"))
     assert shortened.source().endswith(f"Bo: {REPORT['highlights']}.")
     assert record.text.startswith(cut.source())
-    assert max(len(bart.model.encode(part.source())) for part in (shortened, cut)) <= 126
+    assert max(len(bart.writer.model.encode(part.source())) for part in (shortened, cut)) <= 126
     assert "only its beginning" in caplog.text
 
 

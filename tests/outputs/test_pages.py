@@ -74,7 +74,7 @@ def test_a_meetings_page_opens_with_its_minutes_and_an_item_unfolds_its_turns(mi
     page = visit(tmp_path / "a.html")
     assert page.locator("h3").all_inner_texts() == ["Decisions", "Actions", "Other notes"]
     assert page.locator("tr:visible").count() == 0
-    page.locator(".item summary").last.click()
+    page.locator(".item summary", has_text="map").click()
     (row,) = page.locator("tr:visible").all_inner_texts()
     assert "11:59" in row and row.endswith("Boris: Um, I'll bring the map by Friday.")
     page.locator(".transcript summary").click()

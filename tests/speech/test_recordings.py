@@ -76,6 +76,8 @@ def test_a_mono_recording_has_no_speakers(tiny, call, tmp_path):
 
 def test_minutes_cite_times_and_invent_no_owner(negsum, scripted, minutes, call, tmp_path):
     scripted.says = ["We decide on the tent for the trip.", "I'll bring the map by Friday."]
+    minutes.draft = "Someone will bring the map by Friday."
+    minutes.labels = {minutes.draft: "task"}
     result = negsum("summarize", save(tmp_path / "a.wav", call.sum(0)), "--model meeting --json").ok()
     sections = json.loads(result.output)["sections"]
     assert [(own["times"], own["owner"]) for own in sections["actions"]] == [(["00:00:08"], None)]
