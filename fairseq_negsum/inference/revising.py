@@ -24,6 +24,7 @@ _QUOTED = 0.35  # Turns stand in for a sentence only if they hold this much of i
 _LAST_NEWS, _TOLD = 4, 0.3  # A last line with so many words of substance is untold under this share of them.
 _A_COURTESY = 5  # It outweighs so many words of substance.
 _SOON = 8  # Lines.
+_REPORTING = "the group, team or meeting decided, agreed or settled"
 _ANSWER = re.compile(r"(?:yes|no|ok(?:ay)?)\W*$", re.IGNORECASE)
 _LONGEST_QUOTE, _NEWS = 40, 2  # In words, and in words of substance that the summary lacks.
 
@@ -41,7 +42,7 @@ class Reviser:
     def __init__(self, reading: Reading, bar: float = 0.0) -> None:
         """`bar` is the belief that every sentence needs on top of that for its words."""
         self.reading, self.cited, self._bar = reading, Citations(reading), bar
-        self._empty = MANNERS | terms(" ".join(("decided agreed", *reading.speakers)))
+        self._empty = MANNERS | terms(" ".join((_REPORTING, *reading.speakers)))
         self.details = Details(reading.text(), reading.language)
 
     def draft(self, reply: Reply) -> list[str]:
@@ -80,9 +81,15 @@ class Reviser:
             if not is_doubtful:
                 points.append(Point(sentence, lines or (self.reading.lines if not self.reading.lines[3:] else ())))
             elif _QUOTED * len(matter := self.substance(sentence)) <= len(matter & terms(self.reading.text(lines))):
-                for quote in self._quotes(lines, told):
+                for quote in self._quotes([*lines, *self._later_on(sentence, lines)], told):
                     points.insert(_place(quote, points), quote)
         return points
+
+    def _later_on(self, sentence: str, lines: Sequence[Line]) -> list[Line]:
+        """Where a plan changed, its first form has most of a sentence's words, and later turns have the rest."""
+        held = terms(self.reading.text(lines))
+        rest = " ".join(word for word in sentence.split() if self.substance(word) - held)
+        return [own for own in self.cited.evidence(rest) if lines and own.span > lines[-1].span]
 
     def _quotes(self, lines: Sequence[Line], told: set[str]) -> Iterator[Point]:
         """Of those that add to what is `told`, which grows. A short answer stays with its question."""

@@ -160,3 +160,10 @@ def test_a_question_to_a_long_conversation_reads_the_stretch_that_bears_on_it(wr
     writer.draft = "The ladder is in the cellar."
     result = Summarizer.load()(f"{talk}Bo: The ladder is in the cellar.\n{talk}", ask="Where is the ladder?")
     assert result.statements[0].turns == (400,) and len(writer.written[0].source.split()) < 700
+
+
+def test_a_plan_is_not_quoted_without_its_change(writer):
+    talk = "".join(f"Tom: The bus was late on day {n}.\n" for n in range(30))
+    text = f"Mum: Grandma's birthday dinner is at the Red Lion pub.\n{talk}Dad: It is closed, so the garden it is."
+    writer.draft, writer.false = "Mum moved grandma's birthday dinner from the Red Lion pub to the garden.", ["moved"]
+    assert Summarizer.load("thread")(text).summary.endswith('Dad: "It is closed, so the garden it is."')
