@@ -43,8 +43,9 @@ def kept(file: Path, groups: list[list[dict]], measure: Callable[[list[dict]], I
 
 
 def labelled(row: dict) -> list[dict]:
+    """A slip is neither true nor false, and is left out."""
     if "traps" not in row:
-        return [row]
+        return [row] * (row.get("error") != "slip")
     said = [*((own["fact"], 1) for own in row["facts"]), *((own, 0) for own in row["traps"])]
     return [row | {"id": f"{row['id']}:{n}", "summary": text, "label": label} for n, (text, label) in enumerate(said)]
 

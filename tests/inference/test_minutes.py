@@ -178,3 +178,10 @@ def test_the_bundled_weights_choose_what_people_chose(hub, real_data):
     read = best_lines(lines, sum(chances.values()), sum(line.words for line in lines) // 3)
     marked = {line for line in lines if line.turn in meeting.sections["decisions"] | meeting.sections["actions"]}
     assert len(marked.intersection(read)) > 0.7 * len(marked)
+
+
+def test_a_decision_cites_the_turn_that_takes_it(minutes):
+    minutes.draft = "The group settled on plastic."
+    minutes.labels = {minutes.draft: "decided"}
+    (decision,) = Summarizer.load()((CASES / "kettle.txt").read_text()).sections["decisions"]
+    assert (decision.turns, decision.times) == ((1, 3), ("09:01", "09:04"))

@@ -54,7 +54,9 @@ class Minutes:
         items = {
             name: tuple(
                 Item(
-                    text=note.text, owner=sections.owner(note, reading.speakers), **reviser.cited.places(note.evidence)
+                    text=note.text,
+                    owner=sections.owner(note, reading.speakers),
+                    **reviser.cited.places(sections.cited(note, lines)),
                 )
                 for note in listed
                 if note.kind == name

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from fairseq_negsum.checking.passages import terms
 from fairseq_negsum.checking.searching import meanings
 from fairseq_negsum.inference.minutes.notes import Note
 from fairseq_negsum.text.lines import Line
@@ -16,6 +17,7 @@ from fairseq_negsum.writers.writer import Prompt, Writer
 _SURE = 0.6  # The writer's chance of an item's kind.
 _POSSIBLE, _LIKELY = 0.02, 0.1  # The graph's, for the best of its turns.
 _BORNE_OUT = 0.5  # The share of its words of substance that those hold.
+_SOON = 20  # Lines.
 _ONE_MATTER = 0.5  # The cosine of two notes' meanings.
 _BAR = -3.5  # Its log-odds that one replaces the other. It is slow to say Yes.
 _REPLACES = (
@@ -54,6 +56,14 @@ def standing(notes: Sequence[Note], writer: Writer) -> list[Note]:
     answers = zip(pairs, writer.weigh(asked, ("Yes", "No")), strict=True)
     replaced = [earlier for (earlier, _), (yes, no) in answers if yes - no >= _BAR]
     return [note for note in notes if note not in replaced]
+
+
+def cited(note: Note, lines: Sequence[Line]) -> list[Line]:
+    """A decision is proposed and then taken in much the same words, and only the later turn shows that it was."""
+    matter, after = terms(note.text), lines.index(note.evidence[-1]) + 1
+    most = max(len(matter & terms(line.text)) for line in note.evidence)
+    again = [line for line in lines[after : after + _SOON] if len(matter & terms(line.text)) >= most]
+    return [*note.evidence, *(again[-1:] if note.kind == "decisions" else ())]
 
 
 def owner(note: Note, speakers: Sequence[str]) -> str | None:
