@@ -65,7 +65,7 @@ def report(rows: list[dict], judges: dict[str, np.ndarray]) -> None:
     print(f"{len(rows)} rows of {len(members)} dialogues, {labels.mean():.0%} faithful")
     for name, own in areas.items():
         figures = (
-            f"{x[0]:.1f} ({np.percentile(x[1:], 2.5):.1f} to {np.percentile(x[1:], 97.5):.1f})"
+            f"{x[0]:.1f} ({np.nanpercentile(x[1:], 2.5):.1f} to {np.nanpercentile(x[1:], 97.5):.1f})"
             for x in (own, areas["check"] - own)
         )
         print("{}: ROC AUC {}, and check's lead {}".format(name, *figures))
@@ -109,7 +109,7 @@ def main() -> None:
 
     judges = {"check": scores(weights), "without the cue": scores(replace(own, swap=0) for own in weights)}
     if args.model == "both":
-        judges |= {name: scores([WEIGHTS[name]] * len(rows)) for name in ("writer", "chat")}
+        judges["the writer alone"] = scores([WEIGHTS["writer"]] * len(rows))
     if args.entailment:
         from fairseq_negsum.metrics.entailment import Entailment
 

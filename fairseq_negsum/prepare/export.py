@@ -166,7 +166,7 @@ def _write_extractor(state: dict[str, Any], folder: Path, request: Request) -> C
     if cfg.sections:
         request.options.require_among(("max_words",), "a model for meetings")
         write_extractor(ExtractorModel(spec, network, given), folder, request.with_encoder)
-        about = "A graph attention network that picks the lines of a meeting's minutes, which Flan-T5 then writes up."
+        about = "A graph attention network that picks the lines of a meeting's minutes, on which a writer takes notes."
         return Card("meeting", about, given, facts=facts)
     decoding: dict[str, Any] = {"grammatical": True, "trigram_blocking": not validation.get("no_trigram_blocking")}
     if not given.keys() & (lengths := ("max_words", "max_edus", "usual_words")):
