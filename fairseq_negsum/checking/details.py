@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import cached_property
 
 from rapidfuzz import fuzz, process
 
@@ -48,18 +49,21 @@ class Details:
 
     def respelled(self, sentence: str) -> str:
         """A name or a reference that is one slip away from a single one of the source's becomes that."""
-        known = dict.fromkeys(_TOKEN.findall(self._source))
 
         def spelled(token: re.Match[str]) -> str:
             word, name = token[0], _NAME.fullmatch(sentence, *token.span())
             is_a_name = name and self._has_names and _is_a_name(name) and items(word)[0] not in self.figures.known
             if not (is_a_name or self._is_a_wrong_reference(word)):
                 return word
-            kin = (own for own in known if not is_a_name or (own[0].isupper() and not word.startswith(own)))
+            kin = (own for own in self._tokens if not is_a_name or (own[0].isupper() and not word.startswith(own)))
             alike = process.extract(word, list(kin), scorer=fuzz.ratio, score_cutoff=_ALIKE)
             return str(alike[0][0]) if len(alike) == 1 else word
 
         return _TOKEN.sub(spelled, sentence)
+
+    @cached_property
+    def _tokens(self) -> list[str]:
+        return list(dict.fromkeys(_TOKEN.findall(self._source)))
 
     def _is_a_wrong_reference(self, token: str) -> bool:
         return _REFERENCE.fullmatch(token) is not None and _squeezed(token) not in self._squeezed
