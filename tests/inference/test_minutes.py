@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from fairseq_negsum import Summarizer
 from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.inference.bundles import BUNDLED_FOR_MEETINGS
-from fairseq_negsum.inference.minutes import sections
+from fairseq_negsum.inference.minutes import tasks
 from fairseq_negsum.inference.minutes.chooser import Chooser, best_lines
 from fairseq_negsum.inference.minutes.cleaning import cleaned
 from fairseq_negsum.inference.minutes.notes import Note
@@ -18,6 +18,7 @@ from fairseq_negsum.prepare.labelled_meetings import read_meetings
 from fairseq_negsum.readers.records import messages_record, text_record
 from fairseq_negsum.text.lines import Line, source_lines
 from fairseq_negsum.text.words import WORD
+from fairseq_negsum.writers.reading import Reading
 from tests.support import meetings
 from tests.support.commands import CASES
 
@@ -82,7 +83,42 @@ def test_cleaning_adds_no_word(pieces):
 def test_a_task_has_an_owner_only_if_its_turns_name_one(note, said, owner):
     speaker, text = said.split(": ")
     task = Note(note, {"actions": 1.0}, [Line(0, speaker, text, (0, 0))], 1.0)
-    assert sections.owner(task, [speaker, "Roger"]) == owner
+    assert tasks.owner(task, _reading(f"{speaker or 'Zed'}: Hello.\nRoger: Hello.")) == owner
+
+
+def _reading(text):
+    record = text_record(text, 0)
+    return Reading(record, "dialogue", source_lines(record, "dialogue"))
+
+
+@pytest.mark.parametrize(
+    ("said", "owner"),
+    [
+        ("On Monday I can collect the forms.", "Ann Lee"),
+        ("I can't collect the forms.", None),
+        ("I think that the forms must be collected.", None),
+        ("I'll collect the forms, and you file them.", None),
+        ("Roger, I'd like you to collect the forms.", "Roger"),
+        ("Werner, you collect the forms.", "Werner"),
+        ("Well, you collect the forms.", None),
+        ("Roger, the forms are late.", None),
+    ],
+)
+def test_a_quoted_task_has_an_owner_only_if_its_words_name_one(said, owner):
+    reading = _reading(f"Roger: Well, we have Werner here.\nAnn Lee: {said}")
+    assert tasks.owner(Note(said, {"actions": 1.0}, reading.lines[-1:], 1.0, is_quoted=True), reading) == owner
+
+
+def test_a_task_that_the_notes_of_a_long_meeting_pass_over_is_quoted_and_one_that_they_tell_is_not(minutes):
+    filler = "".join(f"Anna: The weather on day {n} was mild, and dry enough for a walk.\n" for n in range(60))
+    promises = ["I'll send the signed lease to the bank.", "I'll post the blue forms on Monday."]
+    text = filler + "".join(f"Boris: {own}\nAnna: Fine.\n" for own in (*promises, "I'll show my next blue slide now."))
+    minutes.draft, minutes.labels = "Boris plans to post the forms on Monday.", dict.fromkeys(promises, "task")
+    actions = Summarizer.load("meeting")(text).sections["actions"]
+    assert [(item.text, item.owner, item.turns) for item in actions] == [
+        (f'Boris: "{promises[0]}"', "Boris", (60,)),
+        (minutes.draft, "Boris", (62,)),
+    ]
 
 
 def test_a_later_decision_replaces_an_earlier_one_and_has_its_own_time(minutes):

@@ -8,7 +8,7 @@ import numpy as np
 from fairseq_negsum.inference.choice import MEETING_WORDS
 from fairseq_negsum.inference.engine import Item, Summary
 from fairseq_negsum.inference.evidence import Shown
-from fairseq_negsum.inference.minutes import sections
+from fairseq_negsum.inference.minutes import sections, tasks
 from fairseq_negsum.inference.minutes.chooser import Chooser, Scores, best_lines
 from fairseq_negsum.inference.minutes.cleaning import cleaned
 from fairseq_negsum.inference.minutes.notes import BAR, notes
@@ -45,9 +45,13 @@ class Minutes:
             sum(chances.values(), np.zeros(len(lines))),
             options.max_words or self.chooser.max_words or _WORDS,
         )
-        kept = sections.standing(list(notes(self.to_read(lines, worth), reviser, self.writer)), self.writer)
         by_line = {name: dict(zip(lines, own.tolist(), strict=True)) for name, own in chances.items()}
-        listed = sections.items(kept, by_line if said > MEETING_WORDS and reading.language == "en" else None)
+        graph_has_a_say = said > MEETING_WORDS and reading.language == "en"
+        kept = list(notes(self.to_read(lines, worth), reviser, self.writer))
+        if graph_has_a_say and self.writer.follows_instructions:
+            kept = tasks.with_tasks(kept, by_line["actions"], reviser, self.writer)
+        kept = sections.standing(kept, self.writer)
+        listed = sections.items(kept, by_line if graph_has_a_say else None)
         told = sections.overview(kept, listed, dict(zip(lines, worth.tolist(), strict=True)), words)
         points = [Point(note.text, note.evidence) for note in told or kept[-1:]]
         statements = reviser.within(points or list(quoted([lines[int(worth.argmax())]])), words)
@@ -55,7 +59,7 @@ class Minutes:
             name: tuple(
                 Item(
                     text=note.text,
-                    owner=sections.owner(note, reading.speakers),
+                    owner=tasks.owner(note, reading),
                     **reviser.cited.places(sections.cited(note, lines)),
                 )
                 for note in listed

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 from tqdm import tqdm
 
 from fairseq_negsum.base.batching import even_runs
 from fairseq_negsum.checking.asking import beliefs
 from fairseq_negsum.checking.passages import Passages, terms
+from fairseq_negsum.inference.minutes.sorting import NOTES, kinds
 from fairseq_negsum.inference.revising import Reviser
 from fairseq_negsum.text.language import LANGUAGES
 from fairseq_negsum.text.lines import Line
 from fairseq_negsum.writers.options import Options
 from fairseq_negsum.writers.reading import about
-from fairseq_negsum.writers.writer import Prompt, Writer
+from fairseq_negsum.writers.writer import Writer
 
 _STRETCH = 650  # Words.
 _REQUEST = (
@@ -27,38 +27,7 @@ _OF_A_SHORT_ONE = (
     'settled on in the end, what problems there are, and who will do what. Use "will" for what is still to come. '
     "Give dates and numbers exactly. What was only proposed has not been decided. Leave out small talk."
 )
-_KINDS = {"decided": "decisions", "task": "actions", "problem": "problems", "opinion": "views", "talk": "talk"}
-_EXAMPLES = {
-    "The team agreed to move the fair to 3 May.": "decided",
-    "The team discussed the budget and the venue.": "talk",
-    "Omar suggested renting a van.": "opinion",
-    "Nina will send the contract by Friday.": "task",
-    "Lea thanked everyone and moved to the next slide.": "talk",
-    "The printer has failed twice, which delays the flyers.": "problem",
-    "They will not serve alcohol.": "decided",
-    "Last year's fair had 900 visitors.": "opinion",
-    "Next steps include discussing it further.": "talk",
-    "Tickets will cost 8 euros.": "decided",
-    "Jo asked whether the hall has parking.": "talk",
-    "All stall owners are to confirm their places this week.": "task",
-    "Raj thinks that the hall is too small, and prefers the park.": "opinion",
-    "They agreed that it makes sense.": "talk",
-    "Omar will share his screen and show the figures.": "talk",
-    "The group chose the blue poster.": "decided",
-    "Nina has printed the tickets.": "opinion",
-    "Jo tries the projector, but it stays dark.": "talk",
-    "Sunday's rehearsal was called off.": "decided",
-    "The stage is to be built on Thursday.": "decided",
-}
-_SORTING = (
-    "Label each sentence from meeting notes as one of: talk (only says what was discussed, asked or presented), "
-    "opinion (a proposal, a view or a finding), problem (something is broken or late), task (a person will do a job), "
-    "decided (the group settled it).\n\n"
-    + "".join(f"Sentence: {sentence}\nLabel: {label}\n\n" for sentence, label in _EXAMPLES.items())
-    + "{text}Sentence: "
-)
 BAR, _LEAST_SHARE = -0.7, 0.3  # The belief that a note needs, and the share of its words that its turns must hold.
-_TOO_READY = {"talk": 2.0}  # By so many nats.
 
 
 @dataclass(frozen=True)
@@ -69,6 +38,7 @@ class Note:
     evidence: Sequence[Line]
     share: float
     """Of its words of substance, those that its evidence holds."""
+    is_quoted: bool = False
 
     @property
     def kind(self) -> str:
@@ -94,13 +64,5 @@ def notes(lines: Sequence[Line], reviser: Reviser, writer: Writer) -> Iterator[N
                 borne_out[text] = evidence, share
         found = zip(borne_out, beliefs(writer, prompt.source, list(borne_out)), strict=True)
         believed = [text for text, belief in found if reviser.margin(text, belief) >= 0]
-        for text, chances in zip(believed, kinds(believed, writer), strict=True):
+        for text, chances in zip(believed, kinds(NOTES, believed, writer), strict=True):
             yield Note(text, chances, *borne_out[text])
-
-
-def kinds(said: Sequence[str], writer: Writer) -> Iterator[dict[str, float]]:
-    """By the note's own words. Asked about the meeting, a model finds decisions where there are none."""
-    prompts = [Prompt(_SORTING, subject=own, start="Label:") for own in said]
-    for nats in writer.weigh(prompts, [f" {word}" for word in _KINDS]):
-        odds = np.exp(np.subtract(nats, max(nats)) - [_TOO_READY.get(word, 0) for word in _KINDS])
-        yield dict(zip(_KINDS.values(), map(float, odds / odds.sum()), strict=True))

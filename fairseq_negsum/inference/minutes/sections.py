@@ -1,7 +1,6 @@
 """From a meeting's notes to its decisions, actions and problems, and to its overview."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -11,7 +10,6 @@ from fairseq_negsum.checking.searching import meanings
 from fairseq_negsum.inference.minutes.notes import Note
 from fairseq_negsum.text.lines import Line
 from fairseq_negsum.text.records import SECTIONS
-from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
 from fairseq_negsum.writers.writer import Prompt, Writer
 
 _SURE = 0.6  # The writer's chance of an item's kind.
@@ -23,9 +21,6 @@ _BAR = -3.5  # Its log-odds that one replaces the other. It is slow to say Yes.
 _REPLACES = (
     "{text}Here are two notes from one meeting. Are they about the same question, so that the later one repeats, "
     "changes or cancels the earlier one? Answer Yes or No.\n"
-)
-_SUBJECT = re.compile(
-    r"(?:The )?(?P<owner>[^\W\d][\w.'’-]*(?: [\w.'’()-]+){0,5}?),? (?:will|is|are|was|plans?|planned|\w+ed to)\b"
 )
 
 
@@ -64,19 +59,6 @@ def cited(note: Note, lines: Sequence[Line]) -> list[Line]:
     most = max(len(matter & terms(line.text)) for line in note.evidence)
     again = [line for line in lines[after : after + _SOON] if len(matter & terms(line.text)) >= most]
     return [*note.evidence, *(again[-1:] if note.kind == "decisions" else ())]
-
-
-def owner(note: Note, speakers: Sequence[str]) -> str | None:
-    """Its sentence's subject, if that person speaks or is named in its turns."""
-    if note.kind != "actions" or (subject := _SUBJECT.match(note.text)) is None:
-        return None
-    name, words = subject["owner"], set(WORD.findall(subject["owner"].lower())) - {"and"}
-    there = {word for line in note.evidence for word in WORD.findall(f"{line.speaker} {line.text}".lower())}
-    known = [speaker for speaker in speakers if words <= set(WORD.findall(speaker.lower()))]
-    is_a_name = all(word[0].isupper() for word in name.split() if word != "and") and not words <= FUNCTION_WORDS
-    if not words <= there or not (known or (is_a_name and not note.text.startswith("The "))):
-        return None
-    return known[0].partition(" (")[0] if len(known) == 1 else name
 
 
 def overview(notes: Sequence[Note], listed: Sequence[Note], worth: Mapping[Line, float], words: int) -> list[Note]:
