@@ -21,6 +21,7 @@ from fairseq_negsum.base.devices import Hardware
 from fairseq_negsum.checking.checker import WEIGHTS, Checker, Weights
 from fairseq_negsum.checking.claims import claims
 from fairseq_negsum.checking.results import THRESHOLD
+from fairseq_negsum.checking.searching import Search
 from fairseq_negsum.checking.signals import Signals
 from fairseq_negsum.metrics.base import Examples
 from fairseq_negsum.metrics.statistics import RESAMPLES
@@ -96,10 +97,10 @@ def main() -> None:
         return Reading(text_record(row["dialogue"], 0), "dialogue")
 
     def signals(rows: list[dict]) -> Iterable[list[dict]]:
-        source = reading(rows[0])
+        search = Search((source := reading(rows[0])).lines)
         for row in rows:
             sentences = list(claims(row["summary"], source.speakers)) or [row["summary"]]
-            yield [asdict(own) for own in checker.signals(source, sentences)]
+            yield [asdict(own) for own in checker.signals(source, sentences, search)]
 
     found = kept(Path(f"{stem}.{args.model}.jsonl"), groups, signals)
     weights = [checker.weights(reading(row)) for row in rows]

@@ -28,8 +28,9 @@ WHOLE, _PASSAGE = 3000, 600
 class Witness:
     """An instruction model that has one source before it."""
 
-    def __init__(self, writer: Writer, reading: Reading) -> None:
-        self._writer, self._reading = writer, reading
+    def __init__(self, writer: Writer, reading: Reading, search: Search | None = None) -> None:
+        """`search` is over the reading's lines, where the caller has one."""
+        self._writer, self._reading, self._given = writer, reading, search
         room = min(WHOLE, writer.room(about("", _QUESTION)) - LONGEST // 2)
         self._fits, self._passage = writer.size(reading.text()[: 20 * WHOLE]) <= room, min(_PASSAGE, room)
 
@@ -45,4 +46,4 @@ class Witness:
 
     @cached_property
     def search(self) -> Search:
-        return Search(self._reading.lines)
+        return self._given or Search(self._reading.lines)

@@ -7,11 +7,12 @@ from functools import cached_property, partial
 
 from fairseq_negsum.base.errors import ModelError, NegsumError
 from fairseq_negsum.checking.asking import Witness, beliefs
-from fairseq_negsum.checking.claims import claims
+from fairseq_negsum.checking.claims import claims, is_verbatim
 from fairseq_negsum.checking.details import Details
 from fairseq_negsum.checking.passages import Passages
 from fairseq_negsum.checking.pronouns import with_names
 from fairseq_negsum.checking.results import THRESHOLD, Check, CheckedSentence, check_model
+from fairseq_negsum.checking.searching import Search
 from fairseq_negsum.checking.signals import Signals, Source
 from fairseq_negsum.cues import CueOptions
 from fairseq_negsum.cues.ending_drop import EndingDrop
@@ -80,10 +81,12 @@ class Checker:
             blank = partial(CheckedSentence, score=0.0, supported=False, reason="the source is blank", evidence=())
             score = float(not sentences and not record.text.strip())
             return Check(score=score, sentences=tuple(blank(text=own) for own in sentences))
-        weights, passages, checked = self.weights(reading), Passages(reading.lines), list[CheckedSentence]()
-        for text, signals in zip(sentences, self.signals(reading, sentences), strict=True):
-            score, evidence = round(weights.score(signals), 4), passages.evidence(text)
-            reason = None if score >= THRESHOLD else self._reason(text, signals, reading, evidence)
+        weights, passages, checked = self.weights(reading), Search(reading.lines), list[CheckedSentence]()
+        asked = [own for own in dict.fromkeys(sentences) if not is_verbatim(own, reading.lines)]
+        found = dict(zip(asked, self.signals(reading, asked, passages), strict=True)) if asked else {}
+        for text in sentences:
+            score, evidence = round(weights.score(found[text]), 4) if text in found else 1.0, passages.evidence(text)
+            reason = None if score >= THRESHOLD else self._reason(text, found[text], reading, evidence)
             spans = tuple(line.span for line in evidence)
             checked.append(CheckedSentence(text=text, score=score, supported=not reason, reason=reason, evidence=spans))
         return Check(score=min(own.score for own in checked), sentences=tuple(checked))
@@ -94,15 +97,16 @@ class Checker:
         is_unreadable = reading.language != "en" or count_words(text) > _FLANS_WORDS or EMOJI.search(text)
         return WEIGHTS["writer" if self.name == "both" and is_unreadable else self.name]
 
-    def signals(self, reading: Reading, sentences: Sequence[str]) -> list[Signals]:
+    def signals(self, reading: Reading, sentences: Sequence[str], search: Search) -> list[Signals]:
         record, weights = reading.record, self.weights(reading)
         details = Details(f"{source_text(record.turns)}\n{reading.text()}", reading.language)
         named = list(map(details.figures.as_in_the_source, with_names(sentences, reading.speakers)))
         warn_if_foreign(record, LANGUAGES if weights.belief else ("en",))
-        found, witness = [Signals()] * len(sentences), Witness(self._writers.large, reading) if weights.belief else None
-        passages: Passages
+        found = [Signals()] * len(sentences)
+        witness = Witness(self._writers.large, reading, search) if weights.belief else None
+        passages: Passages = search
         if witness:
-            turns, passages = as_turns(reading.lines), witness.search
+            turns = as_turns(reading.lines)
         else:
             passages = Passages(source_lines(record, reading.kind, LONGEST))
             turns = list(record.turns) if reading.kind == "dialogue" else as_turns(passages.lines)

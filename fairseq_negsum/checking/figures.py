@@ -25,6 +25,8 @@ FIGURE = (
     rf"(?: ?(?P<factor>{'|'.join(_FACTORS)})\b)?(?: ?(?P<half>[ap])\.?m\b)?"
 )
 _FIGURE = re.compile(FIGURE, re.IGNORECASE)
+_NUMBER = r"[$£€¥₹]?(?<![\d.,])\d++(?:[.,]\d++)*+"
+_LIST = re.compile(rf"{_NUMBER}(?:(?:, |,? (?:and|or) ){_NUMBER})++")
 _CLOCK = re.compile(r"(?<!\d)(\d\d?)(?:[:.]?\d\d(?!\d)|(?:[:.]\d\d)? ?p\.?m\b)", re.IGNORECASE)
 _DATE = re.compile(r"(?<!\d)\d{1,4}[./-]\d\d?(?:[./-]\d{1,4})?")
 _BOUNDS = (  # What may stand before a round figure, and how far from it the source's may then lie.
@@ -42,6 +44,7 @@ def items(text: str) -> list[str]:
 
 class Figures:
     def __init__(self, source: str) -> None:
+        self._source = source
         said, self._forms = items(source), defaultdict[str, list[re.Match[str]]](list)
         for figure in (figures := list(_FIGURE.finditer(source))):
             self._forms[items(figure["number"])[0]].append(figure)
@@ -61,18 +64,25 @@ class Figures:
 
     def as_in_the_source(self, sentence: str) -> str:
         """A model takes 1,500,000 and 1.5 million for two figures, and cannot tell that 41 lies between 40 and 50."""
-        values: dict[int, str] = {}
-        for low, high in self._ranges(sentence):
-            if (inside := self._between(low, 1, high, 1))[1:]:
-                values |= {low.start(): f"{inside[0]:.15g}", high.start(): f"{inside[-1]:.15g}"}
+        for low, high in reversed(list(self._ranges(sentence))):
+            if listed := self._list_within(float(_value(low)), float(_value(high))):
+                sentence = sentence[: low.start()].removesuffix("between ") + listed + sentence[high.end() :]
 
         def spelled(figure: re.Match[str]) -> str:
-            own = self._spellings.get(values.get(figure.start(), _value(figure)))
+            own = self._spellings.get(_value(figure))
             if own is None or figure["half"] or not figure["number"][0].isdecimal():
                 return figure[0]
             return (figure["sign"] or "") + own.string[own.start("number") : max(own.end("number"), own.end("factor"))]
 
         return _FIGURE.sub(spelled, sentence)
+
+    def _list_within(self, least: float, most: float) -> str | None:
+        """The first of the source's lists of figures that lies wholly within these."""
+        for own in _LIST.finditer(self._source):
+            values = list(map(_value, _FIGURE.finditer(own[0])))
+            if all(_is_plain(value) and least <= float(value) <= most for value in values):
+                return own[0]
+        return None
 
     def _ranges(self, sentence: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
         """Those that hold a figure of the source."""

@@ -49,14 +49,13 @@ class Answering:
 
     def answers(self, asked: Sequence[tuple[Record, str]], options: Options) -> Iterator[Summary]:
         parts = [(self.passage(record, question, options), fold_spaces(question)) for record, question in asked]
-        held = [bool(part.lines) and self.holds(part, question) for part, question in parts]
-        prompts = [
-            about(part.text(), _REQUEST + question, is_grounded=True) for part, question in compress(parts, held)
-        ]
-        replies = self.writer.write(prompts, options)
-        for (part, _), is_held in zip(parts, held, strict=True):
+        texts = [part.text() for part, _ in parts]
+        held = [self.holds(part, text, question) for (part, question), text in zip(parts, texts, strict=True)]
+        prompts = [about(text, _REQUEST + own, is_grounded=True) for (_, own), text in zip(parts, texts, strict=True)]
+        replies = self.writer.write(list(compress(prompts, held)), options)
+        for (part, _), text, is_held in zip(parts, texts, held, strict=True):
             reviser = Reviser(part)
-            points = reviser.points(next(replies)[0], partial(beliefs, self.writer, part.text())) if is_held else []
+            points = reviser.points(next(replies)[0], partial(beliefs, self.writer, text)) if is_held else []
             statements = reviser.within([own for own in points if own.lines], options.max_words or _WORDS)
             yield Summary(
                 summary=" ".join(own.text for own in statements) or NO_ANSWER,
@@ -70,9 +69,11 @@ class Answering:
         reading = Reading(record, kind, cleaned(source_lines(record, kind)) if is_speech(record) else None)
         return reading.only(bearing_on(question, reading.lines, room // 2))
 
-    def holds(self, part: Reading, question: str) -> bool:
+    def holds(self, part: Reading, text: str, question: str) -> bool:
         """Whether there is an answer."""
-        yes, no = next(self.writer.weigh([about(part.text(), _IS_THERE.format(question))], ("Yes", "No")))
+        if not part.lines:
+            return False
+        yes, no = next(self.writer.weigh([about(text, _IS_THERE.format(question))], ("Yes", "No")))
         return yes - no >= (_BAR_IF_SEARCHED if len(part.record.text.split()) > _WHOLE else _BAR)
 
 

@@ -30,7 +30,8 @@ def test_marks_headings_and_lead_ins_claim_nothing(summary, expected):
     ("sentence", "missing", "asked"),
     [
         ("It has 2500 people and made $1,500,000.", [], "It has 2,500 people and made $1.5 million."),
-        ("Each ran between 40 and 50 hours.", [], "Each ran between 41 and 47 hours."),
+        ("Each ran between 40 and 50 hours.", [], "Each ran 41, 44 and 47 hours."),
+        ("Each ran between 40 and 45 hours.", [], None),
         ("Each ran between 50 and 60 hours.", ["50", "60"], None),
         ("Each ran for under 50 hours.", [], None),
         ("It made ¥1.5 million.", ["¥1.5 million"], None),
@@ -64,3 +65,19 @@ def test_a_sentence_that_only_the_early_turns_support_may_be_undone(writer):
 def test_flan_has_no_say_on_what_it_cannot_read_whole(writer, judge, source):
     asked = judge(lambda *_: "No")
     assert check(source, "The router is dead.").supported and not asked
+
+
+@pytest.mark.parametrize(
+    ("quotation", "is_verbatim"),
+    [
+        ('Agent: "I cannot refund it. We can send a new one."', True),
+        ('Agent: "I cannot refund it. … It takes 3 days."', True),
+        ('Customer: "I cannot refund it. We can send a new one."', False),
+        ('Agent: "refund it."', False),
+    ],
+)
+def test_a_quotation_is_one_claim_and_needs_no_judge_if_its_speaker_said_just_that(writer, quotation, is_verbatim):
+    writer.false = ['"']
+    source = "Customer: It broke.\nAgent: I cannot refund it. We can send a new one.\nAgent: It takes 3 days."
+    _, quoted, _ = check(source, f"It broke. {quotation} That is all.", model="writer").sentences
+    assert (quoted.text, quoted.supported, bool(quoted.evidence)) == (quotation, is_verbatim, True)
