@@ -13,8 +13,7 @@ from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
 from fairseq_negsum.writers.reading import Reading
 from fairseq_negsum.writers.writer import Writer
 
-_POSSIBLE, _LIKELY = 0.04, 0.5  # The graph's chances that a line is a task.
-_SURE = 0.5  # The writer's. Half of it is enough for a likely line.
+_POSSIBLE, _SURE = 0.04, 0.5  # The graph's chance that a line is a task, and the writer's.
 _LEAST_SUBSTANCE = 4  # Words. "It has to be ready by then" tells a reader nothing.
 _A_TASK = {"actions": 1.0, "talk": 0.0}
 _TAKES = re.compile(r"\bI(?:['’]ll| will| shall| can(?!['’])|(?:['’]m| am) go(?:nna|ing to))\b(?! not\b)")
@@ -29,11 +28,11 @@ def with_tasks(notes: Sequence[Note], chances: Mapping[Line, float], reviser: Re
     found, lines = list(notes), [line for line, chance in chances.items() if chance >= _POSSIBLE]
     lines = [line for line in lines if len(reviser.substance(line.text)) >= _LEAST_SUBSTANCE]
     for line, own in zip(lines, kinds(REMARKS, [line.text for line in lines], writer), strict=True):
-        if own["actions"] < (_SURE / 2 if chances[line] >= _LIKELY else _SURE):
+        if own["actions"] < _SURE:
             continue
         for number, note in enumerate(found):
             matter = reviser.substance(note.text)
-            if line in note.evidence and 2 * len(matter & terms(line.text)) >= len(matter):
+            if line in note.evidence and (note.kind == "actions" or 2 * len(matter & terms(line.text)) >= len(matter)):
                 found[number] = replace(note, chances=_A_TASK)
                 break
         else:
