@@ -66,7 +66,11 @@ class Details:
         return list(dict.fromkeys(_TOKEN.findall(self._source)))
 
     def _is_a_wrong_reference(self, token: str) -> bool:
-        return _REFERENCE.fullmatch(token) is not None and _squeezed(token) not in self._squeezed
+        """One that is cut short within a word or a number is wrong too."""
+        if not _REFERENCE.fullmatch(token):
+            return False
+        whole = r"[\s`]*+".join(map(re.escape, squeezed := _squeezed(token))) + r"(?![^\W_])" * token[-1].isalnum()
+        return squeezed not in self._squeezed or not re.search(whole, self._source.lower())
 
     def _has(self, name: re.Match[str]) -> bool:
         if name[0] == "May":

@@ -7,6 +7,7 @@ from itertools import groupby, pairwise, takewhile
 
 from fairseq_negsum.checking.claims import claims
 from fairseq_negsum.checking.details import Details
+from fairseq_negsum.checking.figures import items
 from fairseq_negsum.checking.passages import MANNERS, terms
 from fairseq_negsum.checking.pronouns import with_names
 from fairseq_negsum.inference import length
@@ -118,7 +119,7 @@ class Reviser:
         return " ".join(said[kept[0] : kept[-1] + 1]) if kept else ""
 
     def _is_manners(self, sentence: str) -> bool:
-        has_a_figure, courtesies = any(map(str.isdecimal, sentence)), len(terms(sentence) & MANNERS)
+        has_a_figure, courtesies = any(map(str.isdecimal, items(sentence))), len(terms(sentence) & MANNERS)
         return (
             not has_a_figure
             and len(self.substance(sentence)) < _A_COURTESY * courtesies
