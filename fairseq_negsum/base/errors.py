@@ -9,6 +9,9 @@ from fairseq_negsum.base.terminal import visible
 class NegsumError(Exception):
     """Bad input or a missing requirement. The message names the file, the place and the cause."""
 
+    for_a_log: str | None = None
+    """In the message's place, where that quotes another program, which may echo a user's text."""
+
 
 class ModelError(NegsumError):
     """A model cannot be loaded, which is no single input's fault."""

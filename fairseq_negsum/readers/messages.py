@@ -59,10 +59,14 @@ def _said_field(row: Row, fields: Fields, texts: Sequence[str]) -> str | None:
 
 
 def _is_segment(row: Row) -> bool:
-    """Of a recording: a text with its start and its end, and little else."""
+    """Of a recording: a text with its start and its end. Beside a start in seconds, figures and codes may stand."""
     is_timed = re.fullmatch(r"(?!(?:19|20)\d\d$)[\d:]+(?:[.,]\d+)?", str(row.fields.get("start")))
+    others = [own for name, own in row.fields.items() if name not in (*_SEGMENT, *CONVERSATION_FIELDS)]
+    is_in_seconds = isinstance(row.fields.get("start"), float) and not any(
+        " " in own for own in others if isinstance(own, str)
+    )
     return bool(is_timed and row.find(["end", "stop", "duration", "dur"])) and (
-        row.fields.keys() <= {*_SEGMENT, *CONVERSATION_FIELDS} or "avg_logprob" in row.fields
+        not others or is_in_seconds or "avg_logprob" in row.fields
     )
 
 

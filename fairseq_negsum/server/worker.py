@@ -118,7 +118,8 @@ class Worker:
                     self._run([job], size)
                 return
             # Only our own messages are known to hold no text.
-            logger.error("%s", error if isinstance(error, NegsumError) else f"a request failed: {type(error).__name__}")
+            told = (error.for_a_log or str(error)) if isinstance(error, NegsumError) else None
+            logger.error("%s", told or f"a request failed: {type(error).__name__}")
             with suppress(InvalidStateError):
                 batch[0].done.set_exception(error)
 

@@ -1,5 +1,6 @@
 """Decodes a recording a few seconds at a time. faster-whisper's own decoder holds all of it in memory."""
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from typing import IO, Any
@@ -13,6 +14,7 @@ from fairseq_negsum.base.errors import NegsumError
 RATE = 16_000
 Samples = npt.NDArray[np.float32]
 MOST_HOURS = 24
+_NO_SIZE = 0x7FFF_0000
 # FFmpeg also knows playlists, which would have it open the files and addresses that they name.
 _ONLY = {"format_whitelist": "wav,mp3,mov,ogg,flac,matroska,aac,aiff,amr,asf,avi,caf", "protocol_whitelist": "none"}
 
@@ -39,13 +41,14 @@ class Sound:
             yield block[:, :filled]
 
     def _pieces(self) -> Iterator[Samples]:
+        whole = self._declared_share()
         self._file.seek(0)
         try:
             with av.open(_Nameless(self._file), "r", options=_ONLY, metadata_errors="ignore") as container:
                 if not container.streams.audio:
                     raise NegsumError(f"{self._name}: there is no sound track in it")
                 self.tracks, track = len(container.streams.audio), container.streams.audio[0]
-                declared = float((track.duration or 0) * (track.time_base or 0))
+                declared = float((track.duration or 0) * (track.time_base or 0)) * whole
                 self._check_length(declared)
                 frames = self._frames(container.demux(track), declared)
                 for _, alike in groupby(frames, lambda own: (own.format.name, own.layout.name, own.sample_rate)):
@@ -57,6 +60,13 @@ class Sound:
         except (av.FFmpegError, OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             raise NegsumError(f"{self._name}: this recording is damaged or cut short ({cause})") from error
+
+    def _declared_share(self) -> float:
+        """A WAV's size by its header, over its real one. FFmpeg goes by the smaller. A stream's header has no size."""
+        size, _ = self._file.seek(0, os.SEEK_END), self._file.seek(0)
+        header = self._file.read(8)
+        declared = int.from_bytes(header[4:], "little") + 8
+        return declared / size if header.startswith(b"RIFF") and size < declared < _NO_SIZE else 1.0
 
     def _frames(self, packets: Iterable[Any], declared: float) -> Iterator[av.AudioFrame]:
         """Silence stands for what cannot be decoded, so that later times stay right."""

@@ -11,6 +11,7 @@ DATE = r"\d{1,4}[./-]\s?(?:\d{1,2}|[A-Z][a-z]{2})[./-]\s?\d{1,4}\.?"
 # Between the two, a locale may put a word: "klo", "à", "오후".
 MOMENT = rf"(?:{DATE}[^\d:\n]{{1,10}}{TIME}|{TIME},?\s{DATE})"
 _STAMP = re.compile(rf"\s*(?:[\[(](?:{MOMENT}|{TIME})[\])]|(?:{MOMENT}|{TIME})(?=\s))[\s-]*")
+_DATED = re.compile(rf"\s*[\[(]?{MOMENT}[\])]?[\s-]*")
 _ANY_STAMP = re.compile(f"{MOMENT}|{TIME}")
 _STAMP_IN_LABEL = re.compile(rf"^([^:\[(]{{1,60}})[\[(](?:{MOMENT}|{TIME})[\])]\s?:")
 _ON_ONE_LINE = ("\t", " # ", " | ", "\\r\\n", "\\n")
@@ -27,9 +28,10 @@ def chat_turns(text: str) -> tuple[Turn, ...]:
 
 
 def _timed(lines: Sequence[str]) -> Iterator[Turn]:
-    """A stamp on a line of its own is that of the next line. Nobody speaks inside a closed block of code."""
+    """A stamp on a line of its own is that of the next line. Nobody speaks in a closed block of code or a log."""
     time, fences = None, [n for n, line in enumerate(lines) if line.count("```") % 2]
     code = {n for start, end in zip(fences[::2], fences[1::2], strict=False) for n in range(start + 1, end + 1)}
+    code |= _pasted(lines)
     for n, line in enumerate(lines):
         if n in code:
             yield Turn("", fold_spaces(line))
@@ -38,6 +40,18 @@ def _timed(lines: Sequence[str]) -> Iterator[Turn]:
             time = stamp[0]
         yield replace(parse_turn(rest), time=time) if time else parse_turn(rest)
         time = None if rest.strip() else time
+
+
+def _pasted(lines: Sequence[str]) -> set[int]:
+    """Where people take turns with no stamps, a dated line under another label is from a log."""
+    dated = {n: line[stamp.end() :] for n, line in enumerate(lines) if (stamp := _DATED.match(line))}
+    if not dated or 0 in dated:
+        return set()
+    labels = [own for line in lines if _without_stamp(line) == line and (own := parse_turn(line).speaker)]
+    speakers = set(labels)
+    if labels.count(parse_turn(lines[0]).speaker) < 2 or len(speakers) < 2:
+        return set()
+    return {n for n, rest in dated.items() if parse_turn(rest).speaker not in speakers}
 
 
 def _without_stamp(line: str) -> str:

@@ -156,7 +156,10 @@ class Endpoint:
         if response.status in (400, 422) and (refused := [own for own in _OPTIONAL if own in body and own in said]):
             return self._post({name: own for name, own in body.items() if not name.endswith(tuple(refused))})
         kind = NegsumError if response.status in (400, 413, 422, 500) else ModelError  # Else no input would do better.
-        raise kind(f"{self._place} answered {response.status} ({said}){_HINTS.get(response.status, '')}")
+        answered, hint = f"{self._place} answered {response.status}", _HINTS.get(response.status, "")
+        refusal = kind(f"{answered} ({said}){hint}")
+        refusal.for_a_log = answered + hint
+        raise refusal
 
     def _quoted(self, said: object) -> str:
         """The server's words, on one line and without the key."""

@@ -107,3 +107,18 @@ def test_units_of_time(name, last):
 def test_a_sheet_that_is_not_read_is_named(caplog):
     list(read_records(str(CASES / "sheets_differ.xlsx")))
     assert "only its sheet Jan is read, and not Feb" in caplog.text
+
+
+def test_a_pasted_log_is_its_pasters_and_a_dated_turn_is_its_speakers():
+    log = "2021-03-06 14:09 I Binding on (IPv4):28089\n[2021-03-06 14:10:02] ERROR: no peers"
+    turns = text_record(f"Al: It hangs.\n{log}\nBo: Which port?\n2021-03-06 14:12 Bo: Well?\nAl: 28089.", 0).turns
+    assert [turn.speaker for turn in turns] == ["Al", "Bo", "Bo", "Al"] and turns[0].text.endswith("ERROR: no peers")
+    titled = text_record("Group: family\n2021-03-06 14:12 Bo: Buy\nMilk: 1\nMilk: 2\n2021-03-06 14:13 Al: Ok", 0)
+    assert {"Al", "Bo"} <= {turn.speaker for turn in titled.turns}
+
+
+def test_a_list_of_segments_is_one_recording_whatever_else_its_recognizer_notes(tmp_path):
+    segments = json.loads((CASES / "segments_list.json").read_text())
+    (tmp_path / "a.json").write_text(json.dumps([own | {"lang": "en", "snr": 12.5} for own in segments]))
+    (plain,), (noted,) = (read_records(str(path)) for path in (CASES / "segments_list.json", tmp_path / "a.json"))
+    assert noted.text == plain.text

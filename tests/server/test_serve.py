@@ -21,7 +21,7 @@ from fairseq_negsum.server.routes import build_app
 from fairseq_negsum.server.worker import Worker
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.writers.options import Options
-from tests.support import tiny
+from tests.support import endpoints, tiny
 from tests.support.commands import ENVIRONMENT
 
 
@@ -258,3 +258,12 @@ def test_checking(served, judge):
     good, bad = served[0].post("/check", json={"texts": [chat] * 2, "summaries": summaries}).json()["results"]
     assert good["score"] > 0.5 > bad["score"] and bad["sentences"][0]["reason"]
     assert served[0].post("/check", json={"text": chat, "summary": summaries[0]}).json() == good
+
+
+def test_what_an_endpoint_echoes_stays_out_of_the_log(start, caplog):
+    with endpoints.stand_in(lambda body: (403, {"error": body["messages"][-1]["content"]})) as server:
+        (job,) = submit(
+            start(Summarizer.load(writer="theirs", endpoint=server.address)._engine, 4), "A: my secret", words=30
+        )
+        assert "secret" in str(job.done.exception(30))
+    assert "answered 403" in caplog.text and "secret" not in caplog.text

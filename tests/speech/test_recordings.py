@@ -1,4 +1,5 @@
 import gzip
+import io
 import json
 import shutil
 from types import SimpleNamespace
@@ -188,3 +189,13 @@ def test_a_resumed_run_does_not_transcribe_again_and_leaves_no_transcript(script
     assert (len(scripted.heard), (tmp_path / ".a.csv.progress").stat().st_mode & 0o777) == (2, 0o600)
     assert Summarizer.load(lazy=True).summarize_file(file, out) == [{"id": "a", "summary": "Speaker 1"}]
     assert (len(scripted.heard), sorted(own.name for own in tmp_path.iterdir())) == (2, ["a.csv", "a.wav"])
+
+
+def test_a_wav_that_is_cut_short_says_how_much_it_lacks(call, tmp_path):
+    content = save(tmp_path / "a.wav", call).read_bytes()
+    streamed = content[:4] + b"\xff" * 4 + content[8:]
+    for own, share in ((content, 0), (streamed, 0), (content[: len(content) // 2], 0.5)):
+        heard = sound.Sound(io.BytesIO(own), "a.wav")
+        assert list(heard.blocks([10**8])) and heard.lost_seconds == pytest.approx(
+            share * call.shape[1] / RATE, abs=0.2
+        )
