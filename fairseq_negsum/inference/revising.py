@@ -101,7 +101,7 @@ class Reviser:
             if line.text and (is_an_answer or len(said - before) >= max(_NEWS, len(said) / 3)):
                 new.append(line)
                 told |= said
-        return quoted(new)
+        return _with_answers(quoted(new))
 
     def _with_corrections(self, lines: Sequence[Line]) -> list[Line]:
         """Where a speaker soon says much the same again, that may correct it."""
@@ -162,6 +162,16 @@ def _place(quote: Point, points: Sequence[Point]) -> int:
     """Behind the opening, and before what happened later, or an early turn would pass for the ending."""
     later = (n for n, own in enumerate(points) if n and own.lines and own.lines[0].span > quote.lines[0].span)
     return next(later, len(points))
+
+
+def _with_answers(quotes: Iterable[Point]) -> Iterator[Point]:
+    """A question and its answer become one point, so that a limit on words cannot leave half of it."""
+    points: list[Point] = []
+    for own in quotes:
+        if points and points[-1].text.endswith('?"') and points[-1].lines[-1].turn + 1 == own.lines[0].turn:
+            own = Point(f"{points[-1].text} {own.text}", [*points.pop().lines, *own.lines])
+        points.append(own)
+    return iter(points)
 
 
 def _words(points: Iterable[Point]) -> int:
