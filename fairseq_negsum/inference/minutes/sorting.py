@@ -56,6 +56,10 @@ NOTES = Sorting(
         "Jo tries the projector, but it stays dark.": "talk",
         "Sunday's rehearsal was called off.": "decided",
         "The stage is to be built on Thursday.": "decided",
+        "They agreed to start with a round of introductions and finish by noon.": "talk",
+        "Catering was put at roughly 400 euros.": "opinion",
+        "They decided to look into parking, but have not settled anything yet.": "talk",
+        "Nobody objected to closing the bar at ten.": "decided",
     },
     too_ready=2.0,
 )

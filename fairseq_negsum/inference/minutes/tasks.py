@@ -13,7 +13,7 @@ from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
 from fairseq_negsum.writers.reading import Reading
 from fairseq_negsum.writers.writer import Writer
 
-_POSSIBLE, _SURE = 0.04, 0.5  # The graph's chance that a line is a task, and the writer's.
+_POSSIBLE, _SURE = 0.04, 0.6  # The graph's chance that a line is a task, and the writer's.
 _LEAST_SUBSTANCE = 4  # Words. "It has to be ready by then" tells a reader nothing.
 _A_TASK = {"actions": 1.0, "talk": 0.0}
 _TAKES = re.compile(r"\bI(?:['’]ll| will| shall| can(?!['’])|(?:['’]m| am) go(?:nna|ing to))\b(?! not\b)")
