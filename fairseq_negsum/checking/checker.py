@@ -47,7 +47,8 @@ WEIGHTS = {
     "chat": Weights(0.0, verdict=0.6, swap=0.9),
     "chat-small": Weights(0.5, verdict=0.5, swap=1.4),
 }
-_FLANS_WORDS = 450
+_IN_A_LONG_SOURCE = Weights(1.0, belief=0.6)  # The writer reads only a passage, which may lack half of a true sentence.
+_FLANS_WORDS, _LONG = 450, 2000
 _CLEAR, _EARLY = 3.0, 200  # In nats, and in tokens.
 
 
@@ -93,8 +94,10 @@ class Checker:
 
     def weights(self, reading: Reading) -> Weights:
         """Flan-T5 has no say where it cannot read, or only a part, and so may miss the turn that undoes a sentence."""
-        text = reading.record.text
-        is_unreadable = reading.language != "en" or count_words(text) > _FLANS_WORDS or EMOJI.search(text)
+        text, words = reading.record.text, count_words(reading.record.text)
+        if words > _LONG and WEIGHTS[self.name].belief:
+            return _IN_A_LONG_SOURCE
+        is_unreadable = reading.language != "en" or words > _FLANS_WORDS or EMOJI.search(text)
         return WEIGHTS["writer" if self.name == "both" and is_unreadable else self.name]
 
     def signals(self, reading: Reading, sentences: Sequence[str], search: Search) -> list[Signals]:

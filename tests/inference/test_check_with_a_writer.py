@@ -81,3 +81,9 @@ def test_a_quotation_is_one_claim_and_needs_no_judge_if_its_speaker_said_just_th
     source = "Customer: It broke.\nAgent: I cannot refund it. We can send a new one.\nAgent: It takes 3 days."
     _, quoted, _ = check(source, f"It broke. {quotation} That is all.", model="writer").sentences
     assert (quoted.text, quoted.supported, bool(quoted.evidence)) == (quotation, is_verbatim, True)
+
+
+def test_in_a_long_source_a_sentence_needs_less_belief(writer, monkeypatch):
+    monkeypatch.setattr(writer, "weigh", lambda prompts, _: ([0.0, 0.0] for _ in prompts))
+    short, long = (check(VISIT * times, "The router is dead.", model="writer") for times in (1, 400))
+    assert long.supported and not short.supported
