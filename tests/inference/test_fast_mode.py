@@ -31,6 +31,20 @@ def test_it_agrees_with_the_exact_engine(fast_model, options):
     assert sum(a.summary == b.summary for a, b in zip(fast, exact, strict=True)) >= 16  # Rounding may tip a few.
 
 
+def test_sources_of_unequal_lengths_share_a_batch_whose_width_follows_from_each_alone(fast_model, monkeypatch):
+    batches, translate = [], ctranslate2.Translator.translate_batch
+
+    def recorded(self, sources, *args, **kwargs):
+        batches.append(list(map(len, sources)))
+        return translate(self, sources, *args, **kwargs)
+
+    monkeypatch.setattr(ctranslate2.Translator, "translate_batch", recorded)
+    summarize, chats = Summarizer.load(fast_model, fast=True), [chat + " ok" * n for n, chat in enumerate(CHATS[:6])]
+    together, (shared,) = summarize(chats), batches
+    assert len(set(shared)) > 3
+    assert [summarize(chat) for chat in chats] == together and {*map(max, batches)} == {max(shared)}
+
+
 def test_min_len_lengthens_a_summary(fast_model):
     summarize = Summarizer.load(fast_model, fast=True)
     usual, longer = (summarize(CHATS[0], beam=1, min_len=least, max_len=max(least, 19)).summary for least in (0, 20))

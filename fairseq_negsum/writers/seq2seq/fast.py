@@ -19,15 +19,16 @@ from fairseq_negsum.writers.seq2seq.model import TOKENS_AT_ONCE, Request, Seq2Se
 from fairseq_negsum.writers.seq2seq.settings import Settings
 
 TOKENIZER_FILE = "tokenizer.json"
+_NARROWEST, _LARGER = 128, 4  # A spare row pays only in a batch that is so many times larger than usual.
 _BEAM_TOKENS = 128  # What a usual beam holds beside its source. It is most of a short source's memory.
 
 
 class Fast(Seq2Seq):
     """Its vocabulary is the tokens' ids, written out.
 
-    Padding changes the last bit of a sum, and rounding to 8 bits turns that into other words. So only sources of one
-    length share a batch, and each gets the summary that it would get alone. With a `step`, `generate` fills
-    sources up at their start to a multiple of it, so that many have one length. That suits only relative positions.
+    Padding changes the last bit of a sum, and rounding to 8 bits turns that into other words. So the width of a
+    source's batch must follow from that source alone. With a `step`, `generate` fills sources up at their start to a
+    multiple of it, which suits only relative positions. Without one, a spare row stretches each batch to a power of 2.
     """
 
     def __init__(self, folder: Path, settings: Settings, hardware: Hardware, step: int = 1) -> None:
@@ -54,8 +55,12 @@ class Fast(Seq2Seq):
         results = list[list[list[int]]]([] for _ in requests)
         kinds = [(request.search, len(request.start)) for request in requests]
         filled = [[self.settings.pad] * (-len(request.source) % self._step) + request.source for request in requests]
-        for numbers, sources in self._batches(filled, kinds):
+        for numbers, sources in self._batches(filled, kinds, stretched=self._step == 1):
             search, starts = requests[numbers[0]].search, [_written(requests[number].start) for number in numbers]
+            if self._step == 1 and (width := self._width(len(sources[0]))) > max(map(len, sources)):
+                # It is a real source, since the search would run on and on for nonsense.
+                sources.append(sources[0] + [str(self.settings.pad)] * (width - len(sources[0])))
+                starts.append(starts[0])
             found = self._translator.translate_batch(
                 sources,
                 starts if starts[0] else None,
@@ -69,7 +74,7 @@ class Fast(Seq2Seq):
                 suppress_sequences=list(map(_written, self.settings.banned)) or None,
                 max_input_length=0,
             )
-            for number, result in zip(numbers, found, strict=True):
+            for number, result in zip(numbers, found[: len(numbers)], strict=True):
                 results[number] = [list(map(int, hypothesis)) for hypothesis in result.hypotheses]
         return results
 
@@ -87,15 +92,19 @@ class Fast(Seq2Seq):
         logits = result.logits[0][0].to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
         return list(map(float, np.array(logits)[list(tokens)]))
 
+    def _width(self, length: int) -> int:
+        return max(length, min(max(1 << (length - 1).bit_length(), _NARROWEST), self.settings.source_positions))
+
     def _batches(
-        self, sources: Sequence[list[int]], kinds: Sequence[Hashable]
+        self, sources: Sequence[list[int]], kinds: Sequence[Hashable], stretched: bool = False
     ) -> Iterator[tuple[list[int], list[list[str]]]]:
-        alike = defaultdict(list)
+        alike, width = defaultdict(list), self._width if stretched else int
+        tokens = TOKENS_AT_ONCE[self._translator.device] * (_LARGER if stretched else 1)
         for number, kind in enumerate(kinds):
             alike[kind].append(number)
         for numbers in alike.values():
-            sizes = [len(sources[number]) + _BEAM_TOKENS for number in numbers]
-            for places in by_length(sizes, TOKENS_AT_ONCE[self._translator.device], padding=0):
+            sizes = [width(len(sources[number])) + _BEAM_TOKENS for number in numbers]
+            for places in by_length(sizes, tokens, padding=0):
                 pause()
                 batch = [numbers[place] for place in places]
                 yield batch, [_written(sources[number]) for number in batch]
