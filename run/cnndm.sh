@@ -8,7 +8,8 @@
 #
 #   PRESET=paper      Longformer-base at the paper's settings, on one GPU (the default)
 #   PRESET=cpu        a frozen MiniLM, for some thousands of articles
-#   ARMS="no-graph full no-discourse no-coreference no-sentence sentences"   the first is what the rest are tested against
+#   ARMS="no-graph full no-discourse no-coreference no-sentence sentences"   the first is what the rest are tested against.
+#                     There are also gatv2 and hgt, with torch-geometric's layers
 #   SPLIT=test        the split to score, or valid
 #   SEED=1
 #   ENCODER=NAME      another encoder than the preset's
@@ -43,6 +44,7 @@ encoder=${ENCODER:-$encoder}
 declare -A flags=(
     [full]="" [no-graph]=--no-graph [no-discourse]=--no-discourse-edges [no-coreference]=--no-coreference-edges
     [no-sentence]=--no-sentence-edges [sentences]="--no-graph --units sentences"
+    [gatv2]="--graph-layer gatv2" [hgt]="--graph-layer hgt"
 )
 for name in "${arms[@]}"; do [[ -v flags[$name] ]] || fail "'$name' is not an arm. There are: ${!flags[*]}"; done
 [[ $split == test || $split == valid ]] || fail "SPLIT is test or valid, not '$split'"

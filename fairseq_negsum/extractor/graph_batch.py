@@ -1,69 +1,49 @@
-"""Several articles' graphs as one disjoint graph, in tensors."""
+"""Articles' graphs as torch-geometric holds them."""
 
 from collections.abc import Sequence
-from typing import TypedDict
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch_geometric.data import Batch, HeteroData
 
 from fairseq_negsum.extractor.graph import Graph
 from fairseq_negsum.text.plain_text import Ints
 
 
-class GraphBatch(TypedDict):
-    """Tokens, EDUs, sentences and entities are each numbered through the whole batch, from 0."""
-
-    sentence_starts: Tensor
-    """Every start token, also that of a cut sentence."""
-    sentence_tokens: Tensor
-    """(2, members): a token, and the node that it is part of. Likewise the next two."""
-    edu_tokens: Tensor
-    entity_tokens: Tensor
-    sentence_start: Tensor
-    """(sentences,): each node's start token."""
-    sentence_places: Tensor
-    """(sentences, 4): its article, its sentence's number there, its own number, and its number in the sentence."""
-    edu_places: Tensor
-    entities: int
-    discourse_edges: Tensor
-    """(2, edges): a dependent EDU and its head."""
-    coreference_edges: Tensor
-    """(2, edges): an EDU and an entity."""
-    sentence_edges: Tensor
-    """(2, edges): an EDU and its sentence."""
+def batch_graphs(graphs: Sequence[Graph]) -> Batch:
+    """One disjoint graph. A node's `batch` is its article."""
+    return Batch.from_data_list(list(map(hetero_data, graphs)))
 
 
-def batch_graphs(graphs: Sequence[Graph]) -> GraphBatch:
-    parts: dict[str, list[Ints]] = {}
-    token = edu = sentence = entity = 0
-    for article, graph in enumerate(graphs):
-        edus, sentences = np.arange(len(graph.edu_spans)), np.arange(len(graph.sentence_spans))
-        bounds = np.append(graph.sentence_starts, len(graph.tokens))
-        sentence_tokens = np.stack([bounds[:-1], bounds[1:]], axis=1)[sentences]
-        in_sentence = edus - np.searchsorted(graph.edu_sentence, graph.edu_sentence)
-        own = {
-            "sentence_starts": graph.sentence_starts + token,
-            "sentence_tokens": _members(sentence_tokens + token, sentences + sentence),
-            "edu_tokens": _members(graph.edu_tokens + token, edus + edu),
-            # Nested mentions of one entity share tokens, which count once.
-            "entity_tokens": _unique(_members(graph.mention_tokens + token, graph.mention_entity + entity)),
-            "sentence_start": sentence_tokens[:, 0] + token,
-            "sentence_places": np.stack([sentences * 0 + article, sentences, sentences, sentences * 0]),
-            "edu_places": np.stack([edus * 0 + article, graph.edu_sentence, edus, in_sentence]),
-            "discourse_edges": np.stack([edus, graph.edu_head])[:, graph.edu_head >= 0] + edu,
-            "coreference_edges": _unique(np.stack([graph.mention_edu + edu, graph.mention_entity + entity])),
-            "sentence_edges": np.stack([edus + edu, graph.edu_sentence + sentence])[
-                :, graph.edu_sentence < len(sentences)
-            ],
-        }
-        for name, part in own.items():
-            parts.setdefault(name, []).append(part)
-        token, edu = token + len(graph.tokens), edu + len(edus)
-        sentence, entity = sentence + len(sentences), entity + graph.entities
-    tensors = {name: torch.from_numpy(np.concatenate(part, axis=-1)) for name, part in parts.items()}
-    places = {name: tensors[name].T for name in ("sentence_places", "edu_places")}
-    return GraphBatch(**tensors | places, entities=entity)  # type: ignore[typeddict-item, no-any-return]
+def hetero_data(graph: Graph) -> HeteroData:
+    """A node's `places` are its sentence's number, its own, and its number in the sentence.
+
+    A sentence that the limit cut has no node, but a token that `is_start`.
+    """
+    edus, sentences = np.arange(len(graph.edu_spans)), np.arange(len(graph.sentence_spans))
+    bounds = np.append(graph.sentence_starts, len(graph.tokens))
+    sentence_tokens = np.stack([bounds[:-1], bounds[1:]], axis=1)[sentences]
+    in_sentence = edus - np.searchsorted(graph.edu_sentence, graph.edu_sentence)
+    data = HeteroData()
+    for name, own in (("token", graph.tokens), ("edu", edus), ("sentence", sentences)):
+        data[name].num_nodes = len(own)
+    data["entity"].num_nodes = graph.entities
+    data["token"].is_start = torch.from_numpy(np.isin(np.arange(len(graph.tokens)), graph.sentence_starts))
+    data["edu"].places = torch.from_numpy(np.stack([graph.edu_sentence, edus, in_sentence], axis=1))
+    data["sentence"].places = torch.from_numpy(np.stack([sentences, sentences, sentences * 0], axis=1))
+    edges = {
+        ("token", "starts", "sentence"): np.stack([sentence_tokens[:, 0], sentences]),
+        ("token", "in", "sentence"): _members(sentence_tokens, sentences),
+        ("token", "in", "edu"): _members(graph.edu_tokens, edus),
+        # Nested mentions of one entity share tokens, which count once.
+        ("token", "in", "entity"): _unique(_members(graph.mention_tokens, graph.mention_entity)),
+        ("edu", "depends", "edu"): np.stack([edus, graph.edu_head])[:, graph.edu_head >= 0],
+        ("edu", "in", "sentence"): np.stack([edus, graph.edu_sentence])[:, graph.edu_sentence < len(sentences)],
+        ("edu", "mentions", "entity"): _unique(np.stack([graph.mention_edu, graph.mention_entity])),
+    }
+    for kind, pairs in edges.items():
+        data[kind].edge_index = torch.from_numpy(pairs)
+    return data
 
 
 def _members(spans: Ints, nodes: Ints) -> Ints:

@@ -1,18 +1,16 @@
-"""Equations 1 to 6 of the graph paper. In plain torch, since importing torch-geometric takes longer than a summary."""
+"""Equations 1 to 6 of the graph paper, and two of torch-geometric's layers that can take the place of 4 to 6."""
+
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch_geometric.nn import GATv2Conv, HGTConv, MessagePassing
+from torch_geometric.utils import scatter, softmax
 
-
-def softmax(values: Tensor, groups: Tensor, count: int) -> Tensor:
-    """(rows, columns), in float32, over the rows of each of `count` groups."""
-    values, shape = values.float(), (count, values.size(1))
-    largest = values.new_zeros(shape).scatter_reduce(
-        0, groups[:, None].expand_as(values), values.detach(), "amax", include_self=False
-    )
-    raised = (values - largest.index_select(0, groups)).exp()
-    return raised / values.new_zeros(shape).index_add(0, groups, raised).index_select(0, groups)
+Nodes = dict[str, Tensor]
+EdgeKind = tuple[str, str, str]
+Edges = dict[EdgeKind, Tensor]
 
 
 class SpanPooling(nn.Module):
@@ -32,11 +30,25 @@ class SpanPooling(nn.Module):
         """(tokens, width) and (2, members), a token and its node, to (nodes, width)."""
         h, node = states.index_select(0, members[0]), members[1]
         alpha = self.v_2(functional.relu(self.w_1(h)))
-        a = softmax(alpha, node, nodes).to(h.dtype)
-        return h.new_zeros(nodes, h.size(1)).index_add(0, node, a * h)
+        a = softmax(alpha.float(), node, num_nodes=nodes).to(h.dtype)
+        pooled: Tensor = scatter(a * h, node, dim_size=nodes)
+        return pooled
 
 
-class GraphAttention(nn.Module):
+class _BlindToKinds(nn.Module):
+    """A layer whose `forward` takes all nodes in one table, and all edges in another."""
+
+    def iterated(self, nodes: Nodes, edges: Edges, times: int) -> Nodes:
+        sizes, h = list(map(len, nodes.values())), torch.cat(list(nodes.values()))
+        first = {name: sum(sizes[:number]) for number, name in enumerate(nodes)}
+        moved = [own + own.new_tensor([[first[j]], [first[i]]]) for (j, _, i), own in edges.items()]
+        pairs = torch.cat([h.new_zeros(2, 0, dtype=torch.long), *moved], dim=1)
+        for _ in range(times):
+            h = self(h, pairs)
+        return dict(zip(nodes, h.split(sizes), strict=True))
+
+
+class GraphAttention(MessagePassing, _BlindToKinds):
     """One update of each node i from the nodes j that have an edge to it, for each head:
 
         alpha_ij = LeakyReLU(W_a [W_q h_i ; W_k h_j])    (4)
@@ -47,7 +59,7 @@ class GraphAttention(nn.Module):
     """
 
     def __init__(self, heads: int, head_size: int) -> None:
-        super().__init__()
+        super().__init__(aggr="sum", node_dim=0)
         self.heads, self.head_size, width = heads, head_size, heads * head_size
         self.w_q, self.w_k, self.w_v, self.w_t = (nn.Linear(width, width, bias=False) for _ in range(4))
         self.w_a = nn.Parameter(torch.empty(2, heads, head_size).normal_(std=head_size**-0.5))
@@ -61,9 +73,39 @@ class GraphAttention(nn.Module):
             for w_a, linear in zip(self.w_a, (self.w_q, self.w_k), strict=True)
         )
         value = self.w_v(h).view(len(h), self.heads, self.head_size)
-        j, i = edges
-        alpha = functional.leaky_relu((h @ query.T).index_select(0, i) + (h @ key.T).index_select(0, j), 0.2)
-        a = softmax(alpha, i, len(h)).to(value.dtype)
-        summed = torch.zeros_like(value).index_add(0, i, a.unsqueeze(2) * value.index_select(0, j))
+        summed = self.propagate(edges, query=h @ query.T, key=h @ key.T, value=value)
         updated: Tensor = self.w_t(functional.elu(summed.flatten(1)) + h)
         return updated
+
+    def message(self, query_i: Tensor, key_j: Tensor, value_j: Tensor, index: Tensor, size_i: int) -> Tensor:
+        alpha = functional.leaky_relu(query_i + key_j, 0.2)
+        a: Tensor = softmax(alpha.float(), index, num_nodes=size_i)
+        return a.to(value_j.dtype).unsqueeze(2) * value_j
+
+    def propagate(self, *args: Any, **kwargs: Any) -> Any:
+        """Unless it is overridden, torch-geometric writes a copy to a temporary file in each process, and leaves it."""
+        return super().propagate(*args, **kwargs)
+
+
+class GATv2(_BlindToKinds):
+    """Brody et al. (2022), with the residual of equation 6."""
+
+    def __init__(self, heads: int, head_size: int) -> None:
+        super().__init__()
+        self.conv = GATv2Conv(heads * head_size, head_size, heads, add_self_loops=False)
+
+    def forward(self, h: Tensor, edges: Tensor) -> Tensor:
+        return functional.elu(self.conv(h, edges)) + h
+
+
+class HGT(nn.Module):
+    """Hu et al. (2020), which has weights for each kind of node and of edge."""
+
+    def __init__(self, heads: int, head_size: int, nodes: list[str], edges: list[EdgeKind]) -> None:
+        super().__init__()
+        self.conv = HGTConv(heads * head_size, heads * head_size, (nodes, edges), heads)
+
+    def iterated(self, nodes: Nodes, edges: Edges, times: int) -> Nodes:
+        for _ in range(times):
+            nodes = nodes | self.conv(nodes, edges)
+        return nodes

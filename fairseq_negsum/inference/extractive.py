@@ -14,7 +14,6 @@ from fairseq_negsum.base.requirements import require_spacy_model
 from fairseq_negsum.discourse.annotation import Annotation
 from fairseq_negsum.discourse.pipeline import Annotators, Article
 from fairseq_negsum.extractor.graph import build_graph
-from fairseq_negsum.extractor.graph_batch import batch_graphs
 from fairseq_negsum.extractor.selection import Selection, select
 from fairseq_negsum.extractor.units import Units
 from fairseq_negsum.extractor.wording import GAP, one_line
@@ -33,7 +32,7 @@ logger = logging.getLogger(__name__)
 _SLOW = 100_000
 _USUAL_WORDS = 1000  # Beyond it, the default length grows with the square root of the input's.
 _LEAST_BUDGET = 20
-_MIDDLE = torch.tensor([12, 30])  # A sentence's and an EDU's number in the body of a news article.
+_MIDDLE = (12, 30)  # A sentence's and an EDU's number in the body of a news article.
 
 
 @dataclass(frozen=True)
@@ -116,11 +115,8 @@ class Extractive:
         graph = build_graph(text, annotation, model.spec)
         by_sentence = model.network.extractor.settings.sentences_as_units
         units, scores = Units.of(text, graph, by_sentence, is_speech=transcript is not None), []
-        if units.spans:
-            batch = batch_graphs([graph])
-            if transcript is not None:  # News puts the gist first, and a conversation does not.
-                batch["sentence_places"][:, 1:3], batch["edu_places"][:, 1:3] = _MIDDLE[0], _MIDDLE
-            scores = model.logits(graph, batch).sigmoid().tolist()
+        if units.spans:  # News puts the gist first, and a conversation does not.
+            scores = model.logits(graph, _MIDDLE if units.is_speech else None).sigmoid().tolist()
         return Scored(kind, annotation, units, scores, transcript)
 
     def choose(self, scored: Scored, options: Options) -> list[int]:

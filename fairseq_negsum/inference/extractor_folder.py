@@ -15,8 +15,8 @@ from fairseq_negsum.base.model_folder import FORMAT_VERSION, WEIGHTS_FILE
 from fairseq_negsum.extractor import minilm
 from fairseq_negsum.extractor.encoder_spec import SPEC_FILE, TOKENIZER_FILE, EncoderSpec
 from fairseq_negsum.extractor.graph import Graph
-from fairseq_negsum.extractor.graph_batch import GraphBatch
-from fairseq_negsum.extractor.network import ExtractorSettings, Network
+from fairseq_negsum.extractor.network import Network
+from fairseq_negsum.extractor.settings import ExtractorSettings
 from fairseq_negsum.extractor.text_encoder import TextEncoder
 from fairseq_negsum.writers.options import Options
 
@@ -30,23 +30,28 @@ class ExtractorModel:
     decoding: dict[str, Any]
 
     @torch.inference_mode()
-    def logits(self, graph: Graph, batch: GraphBatch) -> torch.Tensor:
-        """Of one graph's units, on the network's device."""
-        device = self.network.extractor.prediction.weight.device
-        tokens = torch.from_numpy(graph.tokens).to(device)
-        moved = {name: x.to(device) if isinstance(x, torch.Tensor) else x for name, x in batch.items()}
-        logits: torch.Tensor = self.network(tokens[None], tokens.new_tensor([len(tokens)]), moved)
+    def logits(self, graph: Graph, places: tuple[int, int] | None = None) -> torch.Tensor:
+        """Of one graph's units. With `places`, every node is told that its sentence and EDU have those numbers."""
+        from fairseq_negsum.extractor.graph_batch import batch_graphs
+
+        tokens, batch = torch.from_numpy(graph.tokens), batch_graphs([graph])
+        if places:
+            batch["sentence"].places[:, :2], batch["edu"].places[:, :2] = places[0], torch.tensor(places)
+        tokens = tokens.to(self.network.extractor.prediction.weight.device)
+        logits: torch.Tensor = self.network(tokens[None], tokens.new_tensor([len(tokens)]), batch)
         return logits
 
 
 def write_extractor(model: ExtractorModel, folder: Path, with_encoder: bool) -> None:
-    config = {
+    config: dict[str, Any] = {
         "encoder": model.spec.name,
         "encoder_window": model.network.encoder.window,
         "encoder_weights": model.network.encoder.fingerprint(),
         "encoder_vocabulary": model.spec.fingerprint,
         "extractor": asdict(model.network.extractor.settings),
     }
+    if model.network.extractor.settings.layer == ExtractorSettings.layer:
+        del config["extractor"]["layer"]  # So an earlier release can read it.
     files = {
         name: json.dumps(value, indent=1).encode() + b"\n"
         for name, value in ((_CONFIG, config), (_DECODING, model.decoding))

@@ -199,7 +199,7 @@ class EduExtractionTask(SummarizationTask):
 
     def _extracts(self, model: Any, log_probs: Tensor, sample: Sample) -> list[tuple[str, Tensor]]:
         split, extracts = self.dataset(sample["split"]).split, []
-        counts = model.extractor.unit_counts(sample["net_input"]["graph"], len(sample["id"]))
+        counts = model.extractor.unit_counts(sample["net_input"]["graph"])
         in_extract = log_probs[:, 0] if model.extractor.settings.sections else log_probs
         for index, scores in zip(sample["id"].tolist(), in_extract.cpu().split(counts), strict=True):
             units = Units.of(

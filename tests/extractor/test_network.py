@@ -6,11 +6,12 @@ import pytest
 import torch
 from torch.nn import functional
 
+from fairseq_negsum.extractor.above_encoder import Extractor
 from fairseq_negsum.extractor.encoder_spec import EncoderSpec
 from fairseq_negsum.extractor.graph import build_graph
 from fairseq_negsum.extractor.graph_batch import batch_graphs
 from fairseq_negsum.extractor.graph_layers import GraphAttention, SpanPooling
-from fairseq_negsum.extractor.network import Extractor, ExtractorSettings
+from fairseq_negsum.extractor.settings import ExtractorSettings
 from fairseq_negsum.extractor.text_encoder import TextEncoder
 from tests.support import documents
 
@@ -24,6 +25,11 @@ VARIANTS = [
     {"iterations": 0},
     {"iterations": 0, "sentences_as_units": True},
     {"sentences_as_units": True, "node_features": True},
+    {"sentences_as_units": True, "sentence_edges": False},
+    {"layer": "gatv2"},
+    {"layer": "hgt"},
+    {"layer": "hgt", "sentence_edges": False},
+    {"layer": "hgt", "discourse_edges": False, "sentences_as_units": True},
 ]
 
 
@@ -106,14 +112,14 @@ def test_the_whole_extractor_and_equation_7(spec):
     for _ in range(3):
         dense = dense_attention(model.graph, dense, edges)
     dense = torch.sigmoid(dense[:edus] @ model.prediction.weight[0] + model.prediction.bias)
-    ours = model(h, torch.from_numpy(graph.tokens), batch_graphs([graph]), 1).sigmoid()
+    ours = model(h, torch.from_numpy(graph.tokens), batch_graphs([graph])).sigmoid()
     assert_same_with_gradients(ours, dense, [h, *model.parameters()])
 
 
 def scores(encoder, model, graphs):
     tokens, batch = torch.from_numpy(np.concatenate([graph.tokens for graph in graphs])), batch_graphs(graphs)
-    states = encoder(tokens, [len(graph.tokens) for graph in graphs], batch["sentence_starts"])
-    return model(states, tokens, batch, len(graphs))
+    states = encoder(tokens, [len(graph.tokens) for graph in graphs], batch["token"].is_start.nonzero()[:, 0])
+    return model(states, tokens, batch)
 
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
@@ -122,7 +128,7 @@ def test_an_article_scores_the_same_alone_and_in_a_batch(spec, variant):
     graphs = [*graphs_of(spec, 2), *graphs_of(spec, 2, seed=1, limit=9)]
     together = scores(encoder, model, graphs)
     torch.testing.assert_close(together, torch.cat([scores(encoder, model, [graph]) for graph in graphs]))
-    assert sum(model.unit_counts(batch_graphs(graphs), 4)) == len(together)
+    assert sum(model.unit_counts(batch_graphs(graphs))) == len(together)
     together.sum().backward()
     assert all(parameter.grad is not None for parameter in (*encoder.parameters(), *model.parameters()))
 
@@ -168,7 +174,7 @@ def test_a_task_that_only_the_edges_can_solve(spec, kind):
             edus = np.arange(len(graph.edu_spans))
             states.append(own)
             labels.append(torch.from_numpy(np.isin(edus, joined) & (edus != marked)))
-        return (torch.cat(states), None, batch_graphs(graphs), len(graphs)), torch.cat(labels)
+        return (torch.cat(states), None, batch_graphs(graphs)), torch.cat(labels)
 
     def f1_after_training(**edges):
         torch.manual_seed(0)

@@ -76,6 +76,22 @@ def test_other_settings_learn_and_decode(graph_data, tmp_path, flags):
     assert all(generate(graph_data, tmp_path / LAST).ok().lines("D"))
 
 
+@pytest.mark.parametrize("layer", ["gatv2", "hgt"])
+def test_the_librarys_layers_learn_decode_and_export(graph_data, articles, tmp_path, negsum, layer):
+    steps = train(graph_data, tmp_path, "--max-update 16 --graph-layer", layer).ok().logs("train_inner")
+    assert steps[-1]["loss"] < 0.8 * steps[0]["loss"]
+    negsum("export", tmp_path / LAST, "--out", tmp_path / "model").ok()
+    assert json.loads((tmp_path / "model/config.json").read_text())["extractor"]["layer"] == layer
+    decoded = generate(graph_data, tmp_path / LAST, "--max-words 25 --grammatical").ok().lines("D")
+    exported = negsum("summarize", articles / "test.jsonl", "--max-words 25 --model", tmp_path / "model")
+    assert exported.ok().output.splitlines() == decoded
+
+
+def test_the_plugin_and_the_other_models_do_without_torch_geometric():
+    program = "import sys, fairseq_negsum as f; f.register(); import fairseq_negsum.prepare.export; print(*sys.modules)"
+    assert "torch_geometric" not in shell("python -c", f'"{program}"').ok().output
+
+
 def test_the_cache_changes_nothing_and_is_renewed_when_stale(graph_data, tmp_path):
     def run(name, *flags):
         frozen = "--freeze-encoder --max-epoch 2 --optimizer sgd --encoder-cache"

@@ -9,8 +9,9 @@ import torch
 import fairseq_negsum
 
 fairseq_negsum.register()
+from fairseq_negsum.extractor.above_encoder import Extractor  # noqa: E402
 from fairseq_negsum.extractor.graph_batch import batch_graphs  # noqa: E402
-from fairseq_negsum.extractor.network import Extractor, ExtractorSettings  # noqa: E402
+from fairseq_negsum.extractor.settings import ExtractorSettings  # noqa: E402
 from fairseq_negsum.extractor.text_encoder import TextEncoder  # noqa: E402
 from fairseq_negsum.plugin.data.document_folder import DocumentFolder, DocumentSplit  # noqa: E402
 
@@ -22,10 +23,11 @@ extractor = Extractor(encoder.width, ExtractorSettings(node_features=True))
 seconds = {"encoder": 0.0, "graph": 0.0}
 for number in range(BATCHES + 1):
     graphs = [split.graph(index) for index in range(number * BATCH, (number + 1) * BATCH)]
-    tokens, starts = torch.cat([torch.from_numpy(graph.tokens) for graph in graphs]), batch_graphs(graphs)
+    tokens = torch.cat([torch.from_numpy(graph.tokens) for graph in graphs])
+    starts = batch_graphs(graphs)["token"].is_start.nonzero()[:, 0]
     for name in list(seconds)[:: -1 if number % 2 else 1]:
         start = time.perf_counter()
-        states = encoder(tokens, [len(graph.tokens) for graph in graphs], starts["sentence_starts"])
-        (states if name == "encoder" else extractor(states, tokens, batch_graphs(graphs), BATCH)).sum().backward()
+        states = encoder(tokens, [len(graph.tokens) for graph in graphs], starts)
+        (states if name == "encoder" else extractor(states, tokens, batch_graphs(graphs))).sum().backward()
         seconds[name] += (time.perf_counter() - start) * (number > 0)  # The first batch warms up.
 print(json.dumps(seconds))

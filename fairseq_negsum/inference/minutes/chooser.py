@@ -7,7 +7,6 @@ import numpy as np
 import numpy.typing as npt
 
 from fairseq_negsum.base.devices import Hardware
-from fairseq_negsum.extractor.graph_batch import batch_graphs
 from fairseq_negsum.inference.extractor_folder import read_extractor
 from fairseq_negsum.inference.minutes.line_graph import line_graph
 from fairseq_negsum.text.lines import Line
@@ -28,7 +27,7 @@ class Chooser:
     def __call__(self, lines: Sequence[Line]) -> dict[str, Scores]:
         """How likely each line is to belong in the minutes, and in each section."""
         _, graph = line_graph(lines, self._model.spec)
-        chances = self._model.logits(graph, batch_graphs([graph])).sigmoid().cpu().numpy().T
+        chances = self._model.logits(graph).sigmoid().cpu().numpy().T
         return dict(zip((OVERVIEW, *SECTIONS), chances, strict=True))
 
 

@@ -9,7 +9,6 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from fairseq_negsum.extractor.graph import Graph
-from fairseq_negsum.extractor.graph_batch import batch_graphs
 from fairseq_negsum.extractor.wording import one_line
 from fairseq_negsum.plugin.data.dictionary import ByteDictionary
 from fairseq_negsum.plugin.data.document_folder import DocumentSplit
@@ -51,6 +50,8 @@ class GraphDataset(FairseqDataset):
         return np.random.permutation(len(self)).astype(np.int64)
 
     def collater(self, samples: list[Example]) -> dict[str, Any]:
+        from fairseq_negsum.extractor.graph_batch import batch_graphs  # Dialogues need no torch-geometric.
+
         if not samples:
             return {}  # A worker with no batch left. fairseq gives it a dummy one.
         graphs, pad = [example.graph for example in samples], self._dictionary.pad()

@@ -7,7 +7,8 @@ from typing import Any
 from fairseq.models import BaseFairseqModel, register_model
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.extractor.network import ExtractorSettings, Network
+from fairseq_negsum.extractor.network import Network
+from fairseq_negsum.extractor.settings import ExtractorSettings
 from fairseq_negsum.extractor.text_encoder import TextEncoder
 from fairseq_negsum.plugin.models.edu_gat_config import EduGatConfig
 
@@ -39,6 +40,7 @@ class EduGatModel(Network, BaseFairseqModel):
             sentences_as_units=str(cfg.units) == "sentences",
             node_features=features == "on" or (features == "auto" and (cfg.freeze_encoder or encoder.window < 1024)),
             sections=cfg.sections,
+            layer=str(cfg.graph_layer),
         )
         return cls(encoder, settings, cfg.freeze_encoder)
 

@@ -5,12 +5,16 @@ from typing import Any, Optional
 
 from fairseq.dataclass import ChoiceEnum, FairseqDataclass
 
+from fairseq_negsum.extractor.settings import LAYERS
+
+Layer: Any = ChoiceEnum(list(LAYERS))
 Units: Any = ChoiceEnum(["edus", "sentences"])
 Switch: Any = ChoiceEnum(["auto", "on", "off"])
 
 
 @dataclass
 class EduGatConfig(FairseqDataclass):
+    graph_layer: Layer = field(default="paper", metadata={"help": "the paper's, or one of torch-geometric's"})
     graph_heads: int = field(default=8, metadata={"help": "attention heads of the graph layer"})
     graph_head_size: int = field(default=64, metadata={"help": "width of each head"})
     graph_iterations: int = field(default=3, metadata={"help": "how often the one graph layer is applied"})
