@@ -1,5 +1,5 @@
 # Sourced by finetune.sh and arms.sh, which train a Hugging Face encoder-decoder in the same way.
-# They set the arrays `flags` and `prepare_flags` first.
+# They set the array `flags` first, and `taught` where a writer made the summaries.
 # shellcheck disable=SC2154
 on_gpu=
 if [[ " ${flags[*]} " != *" --cpu "* ]] && has_gpu; then on_gpu=1; fi
@@ -14,16 +14,23 @@ print("chat" if memory > 14e9 and (sys.argv[1] or available_cores() >= 8) else "
 END
 }
 
+# A student has much to learn, and must spell any order number or path, which T5's vocabulary cannot.
+if [[ ${taught:-} ]]; then : "${PRETRAINED:=facebook/bart-base}" "${LORA_RANK:=0}" "${EPOCHS:=6}"; fi
 pretrained=${PRETRAINED:-$(fitting_model)} rank=${LORA_RANK:-8} epochs=${EPOCHS:-$((on_gpu ? 3 : 1))}
 [[ $epochs =~ ^[1-9][0-9]*$ ]] || fail "EPOCHS is a whole number from 1, not '$epochs'"
 [[ $rank =~ ^(0|[1-9][0-9]*)$ ]] || fail "LORA_RANK is a whole number, not '$rank'"
 adapting=(--arch hf_seq2seq --lora-rank "$rank" --dropout 0 --lr 1e-3) fast=() prompt=()
 [[ -z ${PROMPT_TEXT:-} ]] || prompt=(--prompt "$PROMPT_TEXT")
-prepare_flags+=("${prompt[@]}")
+model_flags=("${prompt[@]}")  # For negsum prepare.
 ((rank)) || adapting+=(--dropout 0.1 --lr 5e-5)
 ((on_gpu)) || adapting+=(--cpu)
+if [[ ${taught:-} ]]; then
+    fast=(--fast)
+    ((rank)) || adapting+=(--freeze-embeddings --lr 1e-4)
+    if ((!on_gpu)) && grep -qs bf16 /proc/cpuinfo; then adapting+=(--cpu-bfloat16); fi
+fi
 if [[ ! -f $pretrained/config.json && $pretrained =~ ^(chat|chat-small|ticket)$ ]]; then
-    fast=(--fast) prepare_flags+=(--name-speakers)
+    fast=(--fast) model_flags+=(--name-speakers)
     # With the lower half of the encoder left alone, a quarter of the time is saved.
     if ((rank && !on_gpu)); then
         [[ $pretrained == chat-small ]] && frozen=6 || frozen=12
@@ -45,7 +52,7 @@ adapt() {
         --criterion unlikelihood_cross_entropy --optimizer adam --clip-norm 1 --lr-scheduler polynomial_decay \
         --warmup-updates $((updates / 10)) --total-num-update $((updates + 1)) --max-epoch "$epochs" \
         --batch-size 2 --update-freq 2 --required-batch-size-multiple 1 --distributed-world-size 1 --num-workers 0 \
-        --best-checkpoint-metric nll_loss --save-dir "$2" --no-epoch-checkpoints --save-interval-updates 100 \
+        --best-checkpoint-metric nll_loss --save-dir "$2" --save-interval-updates 100 \
         --keep-interval-updates 1 --log-format simple --log-interval 10 "${given[@]}"
 }
 

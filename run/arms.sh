@@ -49,6 +49,7 @@ done
 
 source "$(dirname "$0")/env.sh"
 source "$(dirname "$0")/adapting.sh"
+prepare_flags+=("${model_flags[@]}")
 claim_folder "$out" "$(checksum "$train") $(checksum "$test") $(with_checksums "$pretrained") $epochs $rank \
 $(with_checksums "${prepare_flags[@]}") $*" --shared
 data=$out/data
@@ -73,7 +74,7 @@ train_run() {
     local run=$out/runs/$1 arm=${1%+*}
     mkdir -p "$run"
     # shellcheck disable=SC2046
-    adapt "$data/$arm" "$run/checkpoints" --disable-validation $(flags_of "$arm" "${arms[@]}") --seed "${1#*+}" 2>&1 |
+    adapt "$data/$arm" "$run/checkpoints" --disable-validation --no-epoch-checkpoints $(flags_of "$arm" "${arms[@]}") --seed "${1#*+}" 2>&1 |
         tee -a "$run/train.log"
     mv "$run/checkpoints/checkpoint_last.pt" "$run/model.pt"
     drop_checkpoints "$run/checkpoints"

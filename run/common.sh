@@ -57,6 +57,17 @@ with_checksums() {
     echo "${words[*]}"
 }
 
+# Prints those of the files that exist, without copies of an earlier one.
+distinct() {
+    local file other kept=()
+    for file in "$@"; do
+        [[ -f $file ]] || continue
+        for other in "${kept[@]}"; do ! cmp -s "$file" "$other" || continue 2; done
+        kept+=("$file")
+    done
+    printf '%s\n' "${kept[@]}"
+}
+
 # Removes a result unless it was made from this very model.
 forget_unless_made_by() {
     local model=$1 result=$2 sum
@@ -66,7 +77,7 @@ forget_unless_made_by() {
 
 # Removes the checkpoints that fairseq-train has just written into a folder, but for the ranked ones, and nothing else.
 drop_checkpoints() {
-    find "$1" -maxdepth 1 -regextype egrep -regex '.*/(checkpoint(_best|_last|_[0-9]+_[0-9]+)\.pt|\.training\.lock)' -delete
+    find "$1" -maxdepth 1 -regextype egrep -regex '.*/(checkpoint(_best|_last|[0-9]+|_[0-9]+_[0-9]+)\.pt|\.training\.lock)' -delete
     rmdir --ignore-fail-on-non-empty "$1"
 }
 
@@ -77,6 +88,15 @@ once() {
     [[ -f $file ]] && return
     "$@" >"$file.partial"
     mv "$file.partial" "$file"
+}
+
+# The same, and FILE.seconds says how long it took.
+timed() {
+    local start=$SECONDS
+    [[ -f $1 ]] && return
+    "${@:2}" >"$1.partial"
+    echo $((SECONDS - start)) >"$1.seconds"
+    mv "$1.partial" "$1"
 }
 
 # Reads a value of a prepared folder's manifest, as in: manifest DIR pretrained arch

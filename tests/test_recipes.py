@@ -1,11 +1,14 @@
 """The demo and the recipes, with tiny models in place of the real ones."""
 
 import json
+import re
 import runpy
 import shutil
+from argparse import Namespace
+from collections import Counter
 
-from fairseq_negsum import compare
-from tests.support import tiny
+from fairseq_negsum import Summarizer, compare, read
+from tests.support import endpoints, tiny
 from tests.support.commands import ROOT, shell
 
 
@@ -97,6 +100,52 @@ def test_finetuning_goes_from_one_file_to_a_model_and_its_scores(huggingface_bar
         changed.write_text(before.replace("a", "o", 1))
         assert "other settings or data" in recipe().error()
         changed.write_text(before)
+
+
+def test_without_summaries_a_teacher_writes_them_and_no_secret_is_stored(huggingface_bart, tmp_path):
+    records, card = tiny.errands(20, 0), "4111 1111 1111 1111"
+    for number, record in enumerate(records):
+        record["dialogue"] += f"\r\nZoe: My card is {card}, for errand {number}."
+        record["summary"] = f"Mine: she pays with {card}." if number < 4 else ""
+    (tmp_path / "chats.json").write_text(json.dumps(records))
+
+    def answer(body):
+        asked = body["messages"][-1]["content"]
+        number = re.search(r"errand (\d+)", asked)
+        if "Statement:" not in asked:
+            return endpoints.completion(f"Zoe has a card for errand {number and number[1]}.")
+        judged[asked] += 1  # The teacher believes itself, and the checker then doubts two.
+        return endpoints.completion("No" if judged[asked] > 1 and number[1] in ("7", "8") else "Yes")
+
+    judged = Counter()
+    settings = {"NEGSUM_SKIP_SETUP": "1", "PRETRAINED": str(huggingface_bart), "EPOCHS": "2", "METRICS": "rouge"}
+    with endpoints.stand_in(answer) as server:
+        settings |= {"WRITER": "teacher", "ENDPOINT": server.address, "CHECKER": "writer"}
+        output = shell(ROOT / "run/finetune.sh", "chats.json out --cpu", env=settings, cwd=tmp_path).ok().output
+    out = tmp_path / "out"
+    held_out, taught = ([own.summary for own in read(out / name)] for name in ("test.jsonl", "chats.jsonl"))
+    assert len(held_out) == 2 and len(taught) == 16 and not any(re.search(r"errand [78]\.", own) for own in taught)
+    assert "Mine: she pays with •••• •••• •••• ••••." in taught
+    assert not any(b"4111" in path.read_bytes() for path in out.rglob("*.jsonl"))
+    assert not any("4111" in json.dumps(request.body) for request in server.requests)
+    assert "Trying checkpoint1.pt" in output and not (out / "checkpoints").exists()
+    scores = (out / "scores.txt").read_text()
+    header, *table = (row.split("  ") for row in scores.split("\n")[:4])
+    assert [row[0] for row in table] == ["your model", "before training", "the teacher"]
+    assert header[-1] == "seconds" and all(row[-1].strip().isdecimal() for row in table)
+    assert all(own.evidence for own in Summarizer.load(out / "model")(records[0]["dialogue"]).statements)
+    again = shell(ROOT / "run/finetune.sh", "chats.json out --cpu", env=settings, cwd=tmp_path)  # The server is gone.
+    assert scores in again.ok().output
+
+
+def test_a_checkpoint_that_gains_rouge_but_loses_more_in_faithfulness_is_not_chosen():
+    best = runpy.run_path(str(ROOT / "run/choose_checkpoint.py"))["best"]
+    figures = {"early": (40, 15, 80), "middle": (44, 17, 79), "late": (46, 30, 65)}
+    systems = {
+        name: Namespace(measures={m: Namespace(f=f) for m, f in zip(("rouge1", "rouge2", "check"), own, strict=True)})
+        for name, own in figures.items()
+    }
+    assert best(Namespace(systems=systems)) == "middle"
 
 
 def test_the_verdict_says_when_training_did_not_help():

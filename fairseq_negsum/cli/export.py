@@ -28,6 +28,9 @@ def add_command(commands: arguments.Commands) -> None:
     parser.add_argument(
         "--base-model", metavar="NAME", help="where the weights under adapters are, if not where `prepare` found them"
     )
+    parser.add_argument(
+        "--revise", action="store_true", help="for a model that a writer taught: quote the turns where it strays"
+    )
     decoding.add_decoding(parser)
 
 
@@ -37,5 +40,8 @@ def _run(args: argparse.Namespace) -> None:
     options, notes = decoding.options(args), read_text(args.notes) if args.notes else ""
     from fairseq_negsum.prepare.export import Request, export
 
-    export(Request(args.checkpoints, options, not args.without_encoder, notes, args.fast, args.base_model), args.out)
+    request = Request(
+        args.checkpoints, options, not args.without_encoder, notes, args.fast, args.base_model, args.revise
+    )
+    export(request, args.out)
     show(args.out)

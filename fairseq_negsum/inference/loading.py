@@ -11,7 +11,7 @@ from fairseq_negsum.inference.engine import Engine
 from fairseq_negsum.inference.questioned import Questioned
 from fairseq_negsum.writers.loading import Writers, is_decoder
 
-LOADERS = {"extractor": "extractive", "bart": "abstractive", "encoder-decoder": "adapted"}
+LOADERS = {"extractor": "extractive", "bart": "abstractive", "encoder-decoder": "adapted", "taught": "taught"}
 """For each kind of model that needs no writer, the module here whose `load(model, hardware, fast)` gives its engine."""
 READY = (*WRITTEN, "meeting", "extract")
 """The user's own model folder of such a name comes first."""

@@ -61,9 +61,12 @@ class Reviser:
         """Under 0, the sentence is doubtful."""
         return belief - self._bar - _BAR_A_WORD * len(sentence.split())
 
-    def revised(self, reply: Reply, judge: Judge, words: int) -> list[Statement]:
+    def revised(self, reply: Reply, judge: Judge, words: int, fills: bool = False) -> list[Statement]:
+        """If it `fills`, the words that are left go to the turns that add most."""
         points = self.points(reply, judge)
         points += self._ending(terms(" ".join(own.text for own in points)), reply.was_cut)
+        while fills and points and (quote := self._best_untold(points, words - _words(points))):
+            points.insert(_place(quote, points), quote)
         return self.within(points or list(quoted(self.reading.lines[-2:])), words)
 
     def points(self, reply: Reply, judge: Judge) -> list[Point]:
@@ -93,11 +96,12 @@ class Reviser:
         return [own for own in self.cited.evidence(rest) if lines and own.span > lines[-1].span]
 
     def _quotes(self, lines: Sequence[Line], told: set[str]) -> Iterator[Point]:
-        """Of those that add to what is `told`, which grows. A short answer stays with its question."""
+        """Of those that add to what is `told`, which grows. An answer stays with its question, even "No thanks"."""
         new, before = list[Line](), set(told)
-        for line in (replace(own, text=self._without_manners(own.text)) for own in self._with_corrections(lines)):
+        for own in self._with_corrections(lines):
+            is_an_answer = new and new[-1].text.endswith("?") and new[-1].turn + 1 == own.turn
+            line = replace(own, text=self._without_manners(own.text) or (own.text if is_an_answer else ""))
             said = self.substance(line.text)
-            is_an_answer = new and new[-1].text.endswith("?") and new[-1].turn + 1 == line.turn
             if line.text and (is_an_answer or len(said - before) >= max(_NEWS, len(said) / 3)):
                 new.append(line)
                 told |= said
@@ -140,6 +144,14 @@ class Reviser:
             if len(said := self.substance(text := self._without_manners(line.text))) >= _LAST_NEWS:
                 return self._quotes([line] * (len(said & told) < _TOLD * len(said) and not text.endswith("?")), told)
         return iter(())
+
+    def _best_untold(self, points: Sequence[Point], room: int) -> Point | None:
+        told = terms(" ".join(own.text for own in points))
+        lines = (line for line in self.reading.lines if line.words < room and not line.text.endswith("?"))
+        news = {line: new for line in lines if len(new := self.substance(line.text) - told) > _NEWS}
+        best = sorted(news, key=lambda line: -len(news[line]) * (1 + any(map(str.isdecimal, news[line]))))[:_SOON]
+        quotes = (quote for line in best for quote in self._quotes([line], set(told)))
+        return next((own for own in quotes if _words([own]) <= room), None)
 
     def within(self, points: list[Point], words: int) -> list[Statement]:
         """The middle goes first, and of that what holds no figure or reference. Then the start, and never the end."""

@@ -54,6 +54,8 @@ class Request:
     fast: bool = False
     base_model: str | None = None
     """Where the weights under a checkpoint's adapters are now."""
+    revise: bool = False
+    """Its summaries are to be revised against their sources."""
 
 
 def export(request: Request, out: Path) -> None:
@@ -66,6 +68,8 @@ def export(request: Request, out: Path) -> None:
                 f"{request.checkpoints[0]}: its architecture is {arch}, and only BART, {hf_seq2seq.NAME} and "
                 f"{edu_gat.NAME} run without fairseq. Use fairseq-generate or fairseq-interactive"
             )
+        if request.revise and write is not _write_wrapped:
+            raise NegsumError(f"--revise applies to {hf_seq2seq.NAME} only, and this is {arch}")
         base = checkpoint.saved_base_model(state.get("task_state"), str(request.checkpoints[0]))
         require_outside(out, [request.base_model, base.name if base else None])
         card = write(state, folder, request)
@@ -106,8 +110,8 @@ def _write_wrapped(state: dict[str, Any], folder: Path, request: Request) -> Car
     facts = {"started from": public_name(base.name), **({"lora_rank": rank} if rank else {})}
     about = f"An encoder-decoder {_ABOUT}" + " There, put each dialogue into the prompt below." * ("prompt" in decoding)
     return Card(
-        "encoder-decoder",
-        about,
+        "taught" if request.revise else "encoder-decoder",
+        about + " Only `negsum` revises its drafts against the dialogue." * request.revise,
         decoding,
         "library_name: transformers\n",
         facts,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.text.secrets import secrets
 from fairseq_negsum.text.transcript import Transcript
-from fairseq_negsum.text.turns import fold_spaces
+from fairseq_negsum.text.turns import Dialogue, Turn, fold_spaces, source_text
 
 MASK = "•"
 _TOKEN = re.compile(r"\w+|\S")
@@ -36,6 +36,17 @@ def masked(record: Record) -> Record:
         for turn, (label, _), (_, (start, end)) in zip(record.turns, transcript.spans, said, strict=True)
     )
     return replace(record, text="".join(shown), known_kind=record.kind, known_turns=turns)
+
+
+def masked_dialogue(dialogue: Dialogue) -> Dialogue:
+    """Its summaries count as last turns, since they may repeat a secret."""
+    summaries, count = (dialogue.summary, *dialogue.other_summaries), len(dialogue.turns)
+    turns = (*dialogue.turns, *(Turn("Summary", fold_spaces(own)) for own in summaries))
+    record = Record(dialogue.id, dialogue.id, source_text(turns), None, "dialogue", turns)
+    if (hidden := masked(record)) is record:
+        return dialogue
+    summary, *others = (turn.text for turn in hidden.turns[count:])
+    return Dialogue(dialogue.id, hidden.turns[:count], summary, tuple(others))
 
 
 def _folded(characters: list[str]) -> str:
