@@ -75,6 +75,7 @@ def test_cleaning_adds_no_word(pieces):
         ("The Project Manager is to order samples.", "Project Manager (guest): I order samples.", "Project Manager"),
         ("Werner and Ann will order samples.", "Ann Lee: Werner and I order samples.", "Werner and Ann"),
         ("Roger will order samples.", "Ann Lee: Somebody must order samples.", None),
+        ("Samples are to be ordered.", "Ann Lee: We order samples.", None),
         ("They will order samples.", "Ann Lee: They order samples.", None),
         ("The samples will be ordered.", ": The samples must be ordered.", None),
         ("The speaker will order samples.", ": I will order samples.", None),

@@ -66,7 +66,9 @@ def _subject(note: Note, speakers: Sequence[str]) -> str | None:
     name, words = subject["owner"], set(WORD.findall(subject["owner"].lower())) - {"and"}
     there = {word for line in note.evidence for word in WORD.findall(f"{line.speaker} {line.text}".lower())}
     known = [speaker for speaker in speakers if words <= set(WORD.findall(speaker.lower()))]
-    is_a_name = all(word[0].isupper() for word in name.split() if word != "and") and not words <= FUNCTION_WORDS
+    spelled = {word for line in note.evidence for word in WORD.findall(line.text) if word[0].isupper()}
+    is_a_name = set(WORD.findall(name)) - {"and"} <= spelled | {*WORD.findall(" ".join(speakers))}
+    is_a_name = is_a_name and not words <= FUNCTION_WORDS
     if not words <= there or not (known or (is_a_name and not note.text.startswith("The "))):
         return None
     return known[0].partition(" (")[0] if len(known) == 1 else name
