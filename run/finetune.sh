@@ -54,7 +54,9 @@ if [[ $taught ]]; then
             resumed "$out/checked.jsonl" negsum check "$out/unsummarized.jsonl" --summaries "$out/written.jsonl" \
                 --model "$checker" "${teacher[@]}"
         fi
-        timed "$out/teacher.jsonl" negsum summarize "$out/held-out.jsonl" --json "${teacher[@]}"
+        start=$SECONDS is_fresh=$([[ -f $out/teacher.jsonl || -f $out/.teacher.jsonl.progress ]] || echo 1)
+        resumed "$out/teacher.jsonl" negsum summarize "$out/held-out.jsonl" "${teacher[@]}"
+        [[ ! $is_fresh ]] || echo $((SECONDS - start)) >"$out/teacher.jsonl.seconds"
         teaching join
     fi
 elif [[ ! -f $data/manifest.json ]]; then

@@ -44,6 +44,8 @@ def split(dialogues: list[Dialogue], out: Path, seed: int, sample: int) -> None:
     if not to_teach(dialogues):
         write(out / "chats.jsonl", dialogues)
         return
+    if len({own.id for own in dialogues}) < len(dialogues):  # The teacher's summaries are matched by their ids.
+        dialogues = [replace(own, id=f"{own.id}-{number}") for number, own in enumerate(dialogues)]
     splits = hold_out([own for own in dialogues if not own.is_empty], ["test"], HELD_OUT, seed)
     write(out / "held-out.jsonl", (Dialogue(own.id, own.turns) for own in splits["test"][:sample]))
     write(out / "given.jsonl", (own for own in splits["train"] if own.summary))
@@ -66,7 +68,7 @@ def join(out: Path) -> None:
     if len(given) + len(kept) < LEAST:
         raise NegsumError(f"that is too few to train on. {out / 'checked.jsonl'} has the reasons")
     held_out = zip(read_dialogues(str(out / "held-out.jsonl")), results(out / "teacher.jsonl"), strict=True)
-    write(out / "test.jsonl", (replace(own, summary=told["summary"]) for own, told in held_out))
+    write(out / "test.jsonl", (replace(own, summary=told["summary"]) for own, told in held_out if told.get("summary")))
     write(out / "chats.jsonl", [*given, *kept])
 
 

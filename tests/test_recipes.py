@@ -106,12 +106,15 @@ def test_without_summaries_a_teacher_writes_them_and_no_secret_is_stored(hugging
     records, card = tiny.errands(20, 0), "4111 1111 1111 1111"
     for number, record in enumerate(records):
         record["dialogue"] += f"\r\nZoe: My card is {card}, for errand {number}."
+        record["id"] = number // 2
         record["summary"] = f"Mine: she pays with {card}." if number < 4 else ""
     (tmp_path / "chats.json").write_text(json.dumps(records))
 
     def answer(body):
         asked = body["messages"][-1]["content"]
         number = re.search(r"errand (\d+)", asked)
+        if number and number[1] == "9":
+            return 400, {"error": "too long"}
         if "Statement:" not in asked:
             return endpoints.completion(f"Zoe has a card for errand {number and number[1]}.")
         judged[asked] += 1  # The teacher believes itself, and the checker then doubts two.
@@ -124,7 +127,7 @@ def test_without_summaries_a_teacher_writes_them_and_no_secret_is_stored(hugging
         output = shell(ROOT / "run/finetune.sh", "chats.json out --cpu", env=settings, cwd=tmp_path).ok().output
     out = tmp_path / "out"
     held_out, taught = ([own.summary for own in read(out / name)] for name in ("test.jsonl", "chats.jsonl"))
-    assert len(held_out) == 2 and len(taught) == 16 and not any(re.search(r"errand [78]\.", own) for own in taught)
+    assert len(held_out) == 2 and len(taught) == 15 and not any(re.search(r"errand [789]\.", own) for own in taught)
     assert "Mine: she pays with •••• •••• •••• ••••." in taught
     assert not any(b"4111" in path.read_bytes() for path in out.rglob("*.jsonl"))
     assert not any("4111" in json.dumps(request.body) for request in server.requests)

@@ -61,11 +61,11 @@ class Reviser:
         """Under 0, the sentence is doubtful."""
         return belief - self._bar - _BAR_A_WORD * len(sentence.split())
 
-    def revised(self, reply: Reply, judge: Judge, words: int, fills: bool = False) -> list[Statement]:
-        """If it `fills`, the words that are left go to the turns that add most."""
+    def revised(self, reply: Reply, judge: Judge, words: int, filled: int = 0) -> list[Statement]:
+        """Up to `filled` words, the turns that add most are quoted too."""
         points = self.points(reply, judge)
         points += self._ending(terms(" ".join(own.text for own in points)), reply.was_cut)
-        while fills and points and (quote := self._best_untold(points, words - _words(points))):
+        while filled and points and (quote := self._best_untold(points, min(filled, words) - _words(points))):
             points.insert(_place(quote, points), quote)
         return self.within(points or list(quoted(self.reading.lines[-2:])), words)
 
@@ -151,7 +151,7 @@ class Reviser:
         news = {line: new for line in lines if len(new := self.substance(line.text) - told) > _NEWS}
         best = sorted(news, key=lambda line: -len(news[line]) * (1 + any(map(str.isdecimal, news[line]))))[:_SOON]
         quotes = (quote for line in best for quote in self._quotes([line], set(told)))
-        return next((own for own in quotes if _words([own]) <= room), None)
+        return next((own for own in quotes if _words([own]) <= room and own not in points), None)
 
     def within(self, points: list[Point], words: int) -> list[Statement]:
         """The middle goes first, and of that what holds no figure or reference. Then the start, and never the end."""

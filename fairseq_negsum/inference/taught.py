@@ -52,5 +52,5 @@ def revised(draft: str, reading: Reading, words: int) -> Summary:
         matter, said = reviser.substance(sentence), terms(reading.text(reviser.cited.evidence(sentence)))
         return -math.inf if '"' in sentence or len(matter & said) < _BORNE_OUT * len(matter) else math.inf
 
-    statements = reviser.revised(Reply(draft), lambda said: map(belief, said), words, fills=True)
+    statements = reviser.revised(Reply(draft), lambda said: map(belief, said), words, filled=FORMS["ticket"].words)
     return Summary(summary=" ".join(own.text for own in statements), kind=reading.kind, statements=tuple(statements))
