@@ -30,7 +30,7 @@ def chunked(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 def ready_chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    """Like `chunked`, but early results come soon: the first chunks are small, and none waits long for a pipe."""
+    """Like `chunked`, but early results come soon: the first chunk is small, and none waits long for a pipe."""
     waiting: queue.Queue[tuple[T] | Exception | None] = queue.Queue(size)
 
     def read() -> None:
@@ -43,7 +43,7 @@ def ready_chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
     threading.Thread(target=read, daemon=True).start()
     chunk: list[T] = []
-    wanted = min(8, size)
+    wanted = min(2, size)
     while True:
         try:
             entry = waiting.get(timeout=0.5 if chunk else None)
@@ -56,7 +56,7 @@ def ready_chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
         chunk += entry
         if len(chunk) == wanted:
             yield chunk
-            chunk, wanted = [], min(2 * wanted, size)
+            chunk, wanted = [], size
     if chunk:
         yield chunk
     if entry is not None:
