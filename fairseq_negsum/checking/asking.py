@@ -30,7 +30,9 @@ class Witness:
 
     def __init__(self, writer: Writer, reading: Reading, search: Search | None = None) -> None:
         """`search` is over the reading's lines, where the caller has one."""
-        self._writer, self._reading, self._given = writer, reading, search
+        self._writer, self._reading = writer, reading
+        if search is not None:
+            self.search = search
         room = min(WHOLE, writer.room(about("", _QUESTION)) - LONGEST // 2)
         self._fits, self._passage = writer.size(reading.text()[: 20 * WHOLE]) <= room, min(_PASSAGE, room)
 
@@ -46,4 +48,4 @@ class Witness:
 
     @cached_property
     def search(self) -> Search:
-        return self._given or Search(self._reading.lines)
+        return Search(self._reading.lines)

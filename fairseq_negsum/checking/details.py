@@ -31,7 +31,7 @@ class Details:
     def __init__(self, source: str, language: str = "en") -> None:
         """In German, a capital marks no name."""
         self._source, self._has_names = source, language in ("en", "fr", "es", "it", "pt")
-        self.figures = Figures(source)
+        self.figures, self._lowered = Figures(source), source.lower()
         self._squeezed, self._words = _squeezed(source), defaultdict[str, list[str]](list)
         for word in self.figures.known - FUNCTION_WORDS:
             self._words[word[:3]].append(word)
@@ -69,8 +69,10 @@ class Details:
         """One that is cut short within a word or a number is wrong too."""
         if not _REFERENCE.fullmatch(token):
             return False
-        whole = r"[\s`]*+".join(map(re.escape, squeezed := _squeezed(token))) + r"(?![^\W_])" * token[-1].isalnum()
-        return squeezed not in self._squeezed or not re.search(whole, self._source.lower())
+        if (squeezed := _squeezed(token)) not in self._squeezed:
+            return True
+        whole = r"[\s`]*+".join(map(re.escape, squeezed)) + r"(?![^\W_])" * token[-1].isalnum()
+        return not re.search(whole, self._lowered)
 
     def _has(self, name: re.Match[str]) -> bool:
         if name[0] == "May":

@@ -1,7 +1,7 @@
 """Whether a source holds a figure: by its value, and with its currency, its minutes and its half of the day."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -58,7 +58,7 @@ class Figures:
         for figure in _FIGURE.finditer(sentence):
             before = sentence[max(figure.start() - 20, 0) : figure.start()]
             is_round = _value(figure).endswith(("0", "5"))
-            is_near = any(own.search(before) and self._between(figure, a, figure, b) for own, a, b in _BOUNDS)
+            is_near = any(own.search(before) and self._holds_between(figure, a, figure, b) for own, a, b in _BOUNDS)
             if not (figure.start() in within or (is_round and is_near) or self._holds(figure)):
                 yield figure
 
@@ -88,7 +88,7 @@ class Figures:
         """Those that hold a figure of the source."""
         for low, high in pairwise(_FIGURE.finditer(sentence)):
             is_a_range = sentence[: low.start()].endswith("between ") and sentence[low.end() : high.start()] == " and "
-            if is_a_range and self._between(low, 1, high, 1):
+            if is_a_range and self._holds_between(low, 1, high, 1):
                 yield low, high
 
     def _holds(self, figure: re.Match[str]) -> bool:
@@ -98,11 +98,11 @@ class Figures:
         alike = self._forms.get(parts[0], [])
         return not alike or not all(_clash(figure, other) for other in alike)
 
-    def _between(self, low: re.Match[str], below: float, high: re.Match[str], above: float) -> list[float]:
+    def _holds_between(self, low: re.Match[str], below: float, high: re.Match[str], above: float) -> bool:
         if not (_is_plain(_value(low)) and _is_plain(_value(high))):
-            return []
-        least, most = float(_value(low)) * below, float(_value(high)) * above
-        return self._values[bisect_left(self._values, least) : bisect_right(self._values, most)]
+            return False
+        at = bisect_left(self._values, float(_value(low)) * below)
+        return at < len(self._values) and self._values[at] <= float(_value(high)) * above
 
 
 def _clash(figure: re.Match[str], other: re.Match[str]) -> bool:

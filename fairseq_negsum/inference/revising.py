@@ -25,6 +25,7 @@ _QUOTED = 0.35  # Turns stand in for a sentence only if they hold this much of i
 _LAST_NEWS, _TOLD = 4, 0.3  # A last line with so many words of substance is untold under this share of them.
 _A_COURTESY = 5  # It outweighs so many words of substance.
 _SOON = 8  # Lines.
+_TRIED = 8  # Of the untold lines, for each quotation that fills a summary.
 _REPORTING = "the group, team or meeting decided, agreed or settled"
 _ANSWER = re.compile(r"(?:yes|no|ok(?:ay)?)\W*$", re.IGNORECASE)
 _LONGEST_QUOTE, _NEWS = 40, 2  # In words, and in words of substance that the summary lacks.
@@ -149,7 +150,7 @@ class Reviser:
         told = terms(" ".join(own.text for own in points))
         lines = (line for line in self.reading.lines if line.words < room and not line.text.endswith("?"))
         news = {line: new for line in lines if len(new := self.substance(line.text) - told) > _NEWS}
-        best = sorted(news, key=lambda line: -len(news[line]) * (1 + any(map(str.isdecimal, news[line]))))[:_SOON]
+        best = sorted(news, key=lambda line: -len(news[line]) * (1 + any(map(str.isdecimal, news[line]))))[:_TRIED]
         quotes = (quote for line in best for quote in self._quotes([line], set(told)))
         return next((own for own in quotes if _words([own]) <= room and own not in points), None)
 

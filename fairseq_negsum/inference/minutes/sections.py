@@ -55,10 +55,12 @@ def standing(notes: Sequence[Note], writer: Writer) -> list[Note]:
 
 def cited(note: Note, lines: Sequence[Line]) -> list[Line]:
     """A decision is proposed and then taken in much the same words, and only the later turn shows that it was."""
+    if note.kind != "decisions":
+        return list(note.evidence)
     matter, after = terms(note.text), lines.index(note.evidence[-1]) + 1
     most = max(len(matter & terms(line.text)) for line in note.evidence)
     again = [line for line in lines[after : after + _SOON] if len(matter & terms(line.text)) >= most]
-    return [*note.evidence, *(again[-1:] if note.kind == "decisions" else ())]
+    return [*note.evidence, *again[-1:]]
 
 
 def overview(notes: Sequence[Note], listed: Sequence[Note], worth: Mapping[Line, float], words: int) -> list[Note]:
