@@ -12,6 +12,7 @@ from safetensors.numpy import save_file
 from torch import nn
 
 from fairseq_negsum.base.devices import Hardware
+from fairseq_negsum.extractor.groups import running_text
 from fairseq_negsum.extractor.selection import discounted
 from fairseq_negsum.extractor.word_chances import WEIGHTS, features
 from fairseq_negsum.inference import extractive
@@ -27,7 +28,7 @@ def fit(articles: list[tuple[Record, extractive.Scored]]) -> dict[str, np.ndarra
     mentions, tables, labels = [], [], []
     for record, scored in articles:
         units, wanted = scored.units, Counter(tokenize(record.summary))
-        words, prose = list(map(tokenize, units.texts(True))), frozenset().union(*units.groups())
+        words, prose = list(map(tokenize, units.texts(True))), frozenset().union(*running_text(units))
         own, table = features(units, words, discounted(units, scored.scores), prose)
         mentions += own
         tables.append(table)

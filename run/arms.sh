@@ -23,8 +23,7 @@ shift 2
 if [[ $# -gt 0 && $1 != -* ]]; then out=$1; shift; fi
 flags=("$@") seeds=${SEEDS:-1 2 3} sample=${SAMPLE:-100}
 read -ra prepare_flags <<<"${PREPARE_FLAGS:-}"
-[[ $seeds =~ ^[0-9]+( [0-9]+)*$ && -z $(tr ' ' '\n' <<<"$seeds" | sort -n | uniq -d) ]] ||
-    fail "SEEDS are whole numbers that differ, not '$seeds'"
+require_seeds "$seeds"
 [[ $sample =~ ^(0|[1-9][0-9]*)$ ]] || fail "SAMPLE is a whole number, not '$sample'"
 
 # Splits "a: flags; b" into the array of the first argument's name.

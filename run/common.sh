@@ -134,6 +134,11 @@ require_among() {
     for word in $2; do [[ " ${*:3} " == *" $word "* ]] || fail "$1 takes ${*:3}, not '$word'"; done
 }
 
+require_seeds() {
+    [[ $1 =~ ^[0-9]+( [0-9]+)*$ && -z $(tr ' ' '\n' <<<"$1" | sort -n | uniq -d) ]] ||
+        fail "SEEDS are whole numbers that differ, not '$1'"
+}
+
 require_samsum() {
     local file
     for file in train.json val.json test.json; do

@@ -115,6 +115,19 @@ def build_graph(text: str, annotation: Annotation, encoder: EncoderSpec, limit: 
     )
 
 
+def entity_spans(text: str, graph: Graph, encoder: EncoderSpec) -> list[list[Span]]:
+    """Each entity's mentions in characters, since a stored graph has only their tokens."""
+    entities: list[list[Span]] = [[] for _ in range(graph.entities)]
+    if entities:
+        firsts = np.flatnonzero(np.diff(graph.edu_sentence, prepend=-1))
+        sentences = np.stack([graph.edu_spans[firsts, 0], graph.edu_spans[np.roll(firsts, -1) - 1, 1]], axis=1)
+        tokens = _subwords(text, sentences, encoder, None)[1]
+        first, last = (graph.mention_tokens - [0, 1]).clip(max=len(tokens) - 1).T
+        for entity, start, end in np.stack([graph.mention_entity, tokens[first, 0], tokens[last, 1]], axis=1).tolist():
+            entities[entity].append((start, end))
+    return entities
+
+
 def _pairs(spans: list[Span]) -> Ints:
     return np.array(spans, np.int64).reshape(-1, 2)
 

@@ -1,7 +1,9 @@
 """What in an article is no running text: headings, bylines, captions, rows, calls to action, citation marks."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress, pairwise
 
 from fairseq_negsum.text.plain_text import is_treebank
 from fairseq_negsum.text.sentences import NOTE_MARK
@@ -23,19 +25,28 @@ _DATELINE = re.compile(
     rf"(?:(?:[A-Z][\w.'’]* ?,? ){{0,5}}{_OPEN}(?i:CNN[\w .]{{0,15}}|AP|AFP|Reuters){_CLOSE}(?: ?(?:--|[—–-]))?"
     r"|[A-Z]{4,}(?:,? [A-Z][\w.]*){0,3} (?:--|—))(?= ?[A-Z\"“'`\d])"
 )
-_NO_PROSE = re.compile(
-    r"^\W*(?:by \.|(?:posted|published|(?:last )?updated|written|edited|reported|photo(?:graph)?s?|filed)"
-    r"(?: ?:| (?:by|on|at|under)\b(?:[^,]|, ?\d){0,80}$)"
-    r"|(?:fig(?:ure|\.)|table|image|picture|photo|chart) ?\d[\d.]* ?[:.]"
-    r"|(?:image|pictured?|caption|credit|source|tags|related|read(?: more| also)?|watch|video|see also) ?:"
-    r"|(?:please )?(?:subscribe|sign up|(?:follow|like) us on|share this|read more|scroll down|leave a comment)\b"
-    r"|(?:[^:]{1,40}: )?in this (?:[\w.,]+ ){0,5}(?:photo|image|picture)\b"
-    r"|(?:retrieved|archived from|accessed) |copyright \W*\d|advertisement\W*$"
-    r")|^[#^↑]|©|\ball rights reserved|\bmin(?:ute)? read\b|\bcontributed to this (?:report|story|article)"
-    r"|\b(?:our|my) newsletter|\bclick here\b|\bwe use cookies|\(file (?:photo|picture|image)"
-    rf"|{_OPEN}(?:far |second |top |bottom )?(?:left|right|cent(?:re|er)){_CLOSE}|\|.*\||\t.*\t",
+_LABELLED = re.compile(
+    r"\W*(?:(?:fig(?:ure|\.)|table|image|picture|photo|chart) ?\d[\d.]* ?[:.](?!\d)"
+    r"|(?:image|pictured?|photo(?:graph)?s?|caption|credit|source|tags|related|read(?: more| also)?|watch|video"
+    r"|see also) ?:"
+    r"|(?:[^:]{1,40}: )?in this (?:[\w.,]+ ){0,5}(?:photo|image|picture)\b|advertisement\W*$)|[#^↑]",
     re.IGNORECASE,
 )
+_CAPTION_OR_ROW = re.compile(
+    rf"[A-Z]\w+,? {_OPEN}(?:far |second |top |bottom )?(?:left|right|cent(?:re|er)){_CLOSE}"
+    r"|\(file (?:photo|picture|image)|(?:^| )\| .* \|(?: |$)|\t.*\t|\{[{%]"
+)
+_OF_THE_PAGE = re.compile(
+    r"^\W*(?:by \.|(?:posted|published|(?:last )?updated|written|edited|reported|photo(?:graph)?s?|filed)"
+    r"(?: ?:| (?:by|on|at|under)\b(?:[^,]|, ?\d){0,80}$)"
+    r"|(?:please )?(?:subscribe|sign up|(?:follow|like) us on|share this|read more|scroll down|leave a comment)\b"
+    r"|(?:retrieved|archived from|accessed) (?:on |the original|\w* ?\d)|copyright \W*\d"
+    r")|©|\ball rights reserved|\bmin(?:ute)? read\b|\bcontributed to this (?:report|story|article)"
+    r"|\b(?:our|my) newsletter|\bclick here\b|\bwe use cookies",
+    re.IGNORECASE,
+)
+_HEAD, _FOOT, _SHORT = 3, 4, 2  # In sentences: where a page speaks of itself, and a paragraph in which it does.
+_ENOUGH = 40  # Words. With less running text, as in a glossary, what stands beside it is read too.
 _BYLINE_OR_HEADING = re.compile(
     r"By(?: (?:[A-Z][\w.'’-]*+|and|for|in|the),?){2,10}\.?|\d(?:\.\d\d?)+\.? [A-Z]\S*+(?: \S++){0,7}"
 )
@@ -61,19 +72,47 @@ def _is_note(text: str, start: int) -> bool:
     )
 
 
-def is_prose(text: str, sentences: Sequence[str], is_speech: bool) -> list[bool]:
+def with_breaks(text: str, asides: Mapping[str, int]) -> tuple[str, list[Span]]:
+    """The text with a line break for the blank after each run-in heading, and where a `Record`'s asides stand."""
+    paragraphs, spans, start = text.split("\n\n"), [], 0
+    for number, own in enumerate(paragraphs):
+        if length := asides.get(own):
+            spans.append((start, start + length))
+            paragraphs[number] = own[:length] + own[length:].replace(" ", "\n", 1)
+        start += len(own) + 2
+    return "\n\n".join(paragraphs), spans
+
+
+def is_prose(text: str, spans: Sequence[Span], sentences: Sequence[str], asides: Sequence[Span]) -> list[bool]:
     """A heading, a caption or a row is known by its missing full stop, except in a text that seldom has one."""
-    allowed = [is_speech or not (_NO_PROSE.search(own) or _BYLINE_OR_HEADING.fullmatch(own)) for own in sentences]
-    if not is_speech:
-        may_detach = is_treebank(text)  # Else a detached stop is one that a corpus has put after a caption.
-        has_capitals = 2 * sum(own[:1].islower() for own in sentences) < len(sentences)
-        closed = [
-            ok and _is_sentence(own, may_detach, has_capitals) for ok, own in zip(allowed, sentences, strict=True)
-        ]
-        words = list(map(count_words, sentences))
-        if 4 * sum(count for count, ok in zip(words, closed, strict=True) if ok) > sum(words):
-            return closed
+    words, edges = list(map(count_words, sentences)), [edge for span in asides for edge in span]
+    running = [bisect_right(edges, start) % 2 == 0 for start, _ in spans]
+    if sum(compress(words, running)) < min(_ENOUGH, sum(words) / 4):
+        running = [True] * len(spans)
+    allowed = [ok and not is_apart for ok, is_apart in zip(running, _apart(text, spans, sentences), strict=True)]
+    may_detach = is_treebank(text)  # Else a detached stop is one that a corpus has put after a caption.
+    has_capitals = 2 * sum(own[:1].islower() for own in compress(sentences, running)) < sum(running)
+    closed = [ok and _is_sentence(own, may_detach, has_capitals) for ok, own in zip(allowed, sentences, strict=True)]
+    if 4 * sum(compress(words, closed)) > sum(compress(words, running)):
+        return closed
     return allowed if any(allowed) else [True] * len(sentences)
+
+
+def _apart(text: str, spans: Sequence[Span], sentences: Sequence[str]) -> Iterator[bool]:
+    """Wording counts only where such a line can stand: a label opens a paragraph, and a notice is at a page's edge."""
+    breaks = [0, *(n for n, (a, b) in enumerate(pairwise(spans), 1) if "\n" in text[a[1] : b[0]]), len(spans)]
+    has_paragraphs = len(breaks) > 2
+    for first, end in pairwise(breaks if has_paragraphs else range(len(spans) + 1)):
+        is_short = end - first <= _SHORT
+        is_a_caption = _LABELLED.match(sentences[first]) is not None
+        is_at_an_edge = is_short and (first < _HEAD or end > len(spans) - _FOOT)
+        for number, own in enumerate(sentences[first:end]):
+            yield bool(
+                (is_a_caption and (is_short or not number))
+                or (is_at_an_edge and _OF_THE_PAGE.search(own))
+                or _CAPTION_OR_ROW.search(own)
+                or _BYLINE_OR_HEADING.fullmatch(own)
+            )
 
 
 def _is_sentence(text: str, may_detach: bool, has_capitals: bool) -> bool:

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from fairseq_negsum.base.errors import NegsumError
+from fairseq_negsum.extractor.groups import Group, groups, running_text
+from fairseq_negsum.extractor.introductions import Introductions, Matter
 from fairseq_negsum.extractor.units import Units
 from fairseq_negsum.extractor.word_chances import chances
 from fairseq_negsum.metrics.rouge import tokenize
 from fairseq_negsum.text.words import WORD, count_words
 
-Group = frozenset[int]
 _OWN_SCORE = 0.3
 """What a word is worth for its unit's score, beside its own chance of being in a summary."""
 _NEW_ENOUGH = 0.5
@@ -49,7 +50,7 @@ def select(units: Units, scores: Sequence[float], selection: Selection) -> list[
     starts = [group for group in search.ranked if search.fits(group, _Extract())]
     if not starts:
         return sorted(search.ranked[0]) if search.ranked else list(range(min(len(scores), 1)))
-    starts = [group for group in starts if not search.opens_adrift(group, _Extract())] or starts
+    starts = [group for group in starts if search.stands_alone(group, _Extract())] or starts
     # Under a fixed limit, the best start may leave no room for others that are worth more together.
     extracts = map(search.filled, starts[: _STARTS if selection.grammatical and not selection.usual_words else 1])
     return sorted(max(extracts, key=lambda extract: extract.worth).units)
@@ -66,6 +67,8 @@ class _Extract:
         self.units, self.sentences, self.uses = set[int](), set[int](), Counter[str]()
         self.phrases = set[tuple[str, ...]]()
         self.words, self.worth = 0, 0.0
+        self.named: dict[Matter, int] = {}
+        """Each with the first unit that gives it."""
 
 
 class _Search:
@@ -79,17 +82,17 @@ class _Search:
             number: firsts.setdefault(tuple(word for unit in own for word in self._words[unit]), number)
             for number, own in units.members.items()
         }
-        groups = [
-            own for own in (units.groups() if whole else (Group([n]) for n in range(len(texts)))) if self._length(own)
-        ]
+        prose = running_text(units) if whole else []
+        found = list(filter(self._length, groups(units, prose) if whole else (Group([n]) for n in range(len(texts)))))
         self._stems = [tokenize(text) if whole else [] for text in texts]
-        self._chances = chances(units, self._stems, scores, Group().union(*groups))
-        self._merits = {group: self._merit(group, _Extract()) for group in groups}
-        self.ranked = sorted(groups, key=lambda group: -self._merits[group])
+        self._chances = chances(units, self._stems, scores, Group().union(*prose))
+        self._merits = {group: self._merit(group, _Extract()) for group in found}
+        self.ranked = sorted(found, key=lambda group: -self._merits[group])
         self._of_sentence: dict[int, list[int]] = {}
         for number, group in enumerate(self.ranked):
             self._of_sentence.setdefault(self._sentence(group), []).append(number)
         self._opening = min(self._of_sentence, default=0)
+        self._introductions = Introductions(units) if whole and not units.is_speech else None
 
     def fits(self, group: Group, extract: _Extract) -> bool:
         new, sentence, most = group - extract.units, self._sentence(group), self._selection.max_words
@@ -102,13 +105,18 @@ class _Search:
         is_copy = any(self._first_copy[other] == self._first_copy[sentence] for other in extract.sentences - {sentence})
         return not is_copy and extract.phrases.isdisjoint(self._phrases(new))
 
-    def opens_adrift(self, group: Group, extract: _Extract) -> bool:
-        """Would the extract open with a "But" or a "He" that follows nothing? Most of speech starts so."""
-        if not self._selection.grammatical or self._units.is_speech:
+    def stands_alone(self, group: Group, extract: _Extract) -> bool:
+        """Has the extract named all that it speaks of, and would it not open with a "But"? Speech seldom does."""
+        if (introductions := self._introductions) is None or (sentence := self._sentence(group)) == self._opening:
+            return True
+        if all(sentence < other for other in extract.sentences) and self._units.points_back(min(group)):
             return False
-        sentence = self._sentence(group)
-        is_first = all(sentence < other for other in extract.sentences)
-        return is_first and sentence > self._opening and self._units.points_back(min(group))
+        named = set[Matter]()
+        for unit in sorted(group):
+            if any(extract.named.get(own, unit) >= unit for own in introductions.wants[unit] - named):
+                return False
+            named |= introductions.gives[unit]
+        return True
 
     def filled(self, start: Group) -> _Extract:
         """Greedily. A merit is worked out again when its group comes to the top, or may have risen."""
@@ -123,17 +131,26 @@ class _Search:
         return extract
 
     def _best(self, heap: list[tuple[float, int]], extract: _Extract) -> Group | None:
-        while heap:
-            group = self.ranked[number := heapq.heappop(heap)[1]]
-            if not self.fits(group, extract) or self.opens_adrift(group, extract):
+        """A group that does not stand alone yet stays in the heap."""
+        waiting, best = [], None
+        while heap and best is None:
+            group = self.ranked[number := (entry := heapq.heappop(heap))[1]]
+            if not self.fits(group, extract):
                 continue
-            if heap and (merit := self._merit(group, extract)) < -heap[0][0] - 1e-9:
+            if not self.stands_alone(group, extract):
+                waiting.append(entry)
+            elif heap and (merit := self._merit(group, extract)) < -heap[0][0] - 1e-9:
                 heapq.heappush(heap, (-merit, number))
-                continue
-            length, usual = self._length(group - extract.units), self._selection.usual_words
-            lowers_f = usual and self._worth(group, extract) * (extract.words + usual) < extract.worth * length
-            return None if lowers_f else group
-        return None
+            else:
+                best = group
+        for entry in waiting:
+            heapq.heappush(heap, entry)
+        if best is None or not (usual := self._selection.usual_words):
+            return best
+        lowers_f = self._worth(best, extract) * (extract.words + usual) < extract.worth * self._length(
+            best - extract.units
+        )
+        return None if lowers_f else best
 
     def _hits(self, units: Group, extract: _Extract) -> float:
         """How many more words a reference is expected to share with the extract."""
@@ -164,6 +181,9 @@ class _Search:
         extract.sentences.add(self._sentence(group))
         extract.uses.update(stem for unit in new for stem in self._stems[unit])
         extract.phrases.update(self._phrases(new))
+        for unit in new:
+            for own in self._introductions.gives[unit] if self._introductions else ():
+                extract.named[own] = min(unit, extract.named.get(own, unit))
 
     def _sentence(self, group: Group) -> int:
         return self._units.sentence[min(group)]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from fairseq_negsum.text.sentences import SENTENCE_SPACE, ends_a_sentence
 from fairseq_negsum.text.turns import Span, fold_spaces
@@ -12,6 +12,9 @@ _LOOSE_END = re.compile(r"(?:[\s,;:—–]|--|\s-)+(?P<quote>(?: ?[\"'”’])*)
 _LOOSE_START = re.compile(r"^(?:[\s,;:—–]|--)+")
 _PARTING = re.compile(r"\s*(?:,|--|[—–])$")
 _CONJUNCTION_AT_END = re.compile(r"[\s,;]*\b(?:and|but|or)[\s,]*$", re.IGNORECASE)
+_BRACKET = re.compile(r"(?P<opens>[(\[]|-L[RS]B-)|(?<![:;])(?<![:;]-)\)|\]|-R[RS]B-", re.IGNORECASE)  # But no smiley.
+_NEW_CLAUSE = re.compile(r"(?:the|an?|s?he|they|it|but|\w+ing)\b|[A-Z]")
+_IDENTIFIER = re.compile(r"[a-z]+[_.(/]\S")
 _QUOTES = {
     ('"', '"'): (re.compile(r'(?<![^\s(])"(?=\S)'), re.compile(r'(?<=[^\s(])"(?!\w)')),
     ("“", "”"): (re.compile("“"), re.compile("”")),
@@ -25,12 +28,19 @@ def one_line(sentences: Iterable[str]) -> str:
     return "".join(text + (" " if ends_a_sentence(text) else SENTENCE_SPACE) for text in folded).rstrip()
 
 
+def is_balanced(text: str) -> bool:
+    """Does it close each bracket that it opens, and no other?"""
+    depths = list(accumulate((1 if own["opens"] else -1 for own in _BRACKET.finditer(text)), initial=0))
+    return min(depths) == 0 == depths[-1]
+
+
 def as_sentence(text: str, pieces: Sequence[Span], whole: Span) -> str:
     """With a capital, a full stop and closed quotation marks, and without the commas of a clause that was left out."""
     line = text[slice(*pieces[0])]
     for (_, end), (start, last) in pairwise(pieces):
         gap = text[end:start].strip()
-        if (_PARTING.search(gap[-3:]) or text[start] in ",.;:") and _PARTING.search(line[-3:]):
+        was_inserted = _PARTING.search(gap[-3:]) and not _NEW_CLAUSE.match(text, start)
+        if (was_inserted or text[start] in ",.;:") and _PARTING.search(line[-3:]):
             line = _PARTING.sub("", line)
         elif _shares_its_comma(gap, line) and text[start] not in ",.;:)":
             line += ","
@@ -41,7 +51,12 @@ def as_sentence(text: str, pieces: Sequence[Span], whole: Span) -> str:
     if not ends_a_sentence(line.replace(" ", "")[-8:]) and not line.endswith("…"):
         loose = _LOOSE_END.search(line, max(len(line) - 12, 0))
         line = f"{line[: loose.start()]}.{loose['quote']}" if loose else f"{line}."
-    if pieces[0][0] > whole[0] and not text[slice(*whole)].islower() and line.split()[0].islower():
+    if (
+        pieces[0][0] > whole[0]
+        and not text[slice(*whole)].islower()
+        and line.split()[0].islower()
+        and not _IDENTIFIER.match(line)
+    ):
         line = line[0].upper() + line[1:]
     for (opening, closing), (opens, closes) in _QUOTES.items():
         first_closes = closes.search(line)

@@ -14,6 +14,7 @@ from fairseq_negsum.base.requirements import require_spacy_model
 from fairseq_negsum.discourse.annotation import Annotation
 from fairseq_negsum.discourse.pipeline import Annotators, Article
 from fairseq_negsum.extractor.graph import build_graph
+from fairseq_negsum.extractor.prose import with_breaks
 from fairseq_negsum.extractor.selection import Selection, select
 from fairseq_negsum.extractor.units import Units
 from fairseq_negsum.extractor.wording import GAP, one_line
@@ -105,7 +106,8 @@ class Extractive:
     def score(self, record: Record, kind: Kind) -> Scored:
         """Every unit of the input, however long it is."""
         transcript = Transcript.of(record.text, record.turns) if kind == "dialogue" else None
-        text, model = record.text if transcript is None else transcript.spoken, self._model
+        text, asides = with_breaks(record.text, record.asides) if transcript is None else (transcript.spoken, [])
+        model = self._model
         if len(text) > _SLOW:
             logger.info("%s: annotating %s characters, which takes a while", record.place, f"{len(text):,}")
         annotation = Annotators().annotate(Article(replace(record, text=text)))
@@ -114,7 +116,8 @@ class Extractive:
         pause()
         graph = build_graph(text, annotation, model.spec)
         by_sentence = model.network.extractor.settings.sentences_as_units
-        units, scores = Units.of(text, graph, by_sentence, is_speech=transcript is not None), []
+        units = replace(Units.of(text, graph, by_sentence, model.spec), is_speech=transcript is not None, asides=asides)
+        scores = []
         if units.spans:  # News puts the gist first, and a conversation does not.
             scores = model.logits(graph, _MIDDLE if units.is_speech else None).sigmoid().tolist()
         return Scored(kind, annotation, units, scores, transcript)

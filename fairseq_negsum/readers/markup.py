@@ -1,8 +1,7 @@
-"""The prose of an HTML or Markdown file, as paragraphs with a blank line between them."""
+"""The text of a piece of HTML or Markdown, such as a message."""
 
 import codecs
 import re
-import warnings
 from contextlib import suppress
 from html import unescape
 from typing import Any
@@ -11,13 +10,7 @@ from fairseq_negsum.readers.left_out import COMMENT, STRUCK, LeftOut
 from fairseq_negsum.readers.row import named
 from fairseq_negsum.readers.sources import reading
 from fairseq_negsum.readers.styles import MAY_MATTER, keep_shown
-from fairseq_negsum.text.turns import FORWARDED, fold_spaces
 
-_NOT_PROSE = (
-    "//nav | //aside | //footer | //figcaption | //sup[@class='reference'] | //sup[a]"
-    " | //ol[@class='references'] | //span[@class='mw-editsection']"
-)
-_INLINE = ("b", "i", "em", "strong", "u", "mark")
 _BREAK = re.compile(r"<(?:br|/?(?:p|div|li|tr|h[1-6]|blockquote))\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(
     r"<(style|script|head)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|<[/!]?[a-z][^<>]*>", re.IGNORECASE | re.DOTALL
@@ -32,10 +25,6 @@ _NODES = {
 }
 _CHARSET = re.compile(rb"<meta[^<>]{0,200}charset=[\"']?([\w-]+)", re.IGNORECASE)
 WIDER = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
-_FRONT_MATTER = re.compile(r"\A---\n(?:#[^\n]*\n)*[\w-]+:.*?\n---\n", re.DOTALL)
-_USUAL_TAG = re.compile(
-    r"<(?:p|div|img|br|a|span|table|details|h[1-6]|del|strike|sup|template)[\s/>]|<s>[^\s<][^<]*</s>"
-)
 _COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->|(?<!\S)%%(?=\s?\w)[^%]*%%(?!\S)")  # Or Obsidian's.
 
 
@@ -48,35 +37,6 @@ def declared_encoding(start: bytes) -> str | None:
     return None
 
 
-def page_text(html: str, name: str, left_out: LeftOut) -> str:
-    """Its main text, by trafilatura. Telegram's export gives `Name: text` lines."""
-    with warnings.catch_warnings(action="ignore"):  # Of its downloader, which is not used.
-        import lxml.etree
-        import trafilatura
-
-    if not html_lines(html).strip():
-        return ""
-    with reading(name, "HTML"):
-        page = _parsed(html)
-        if keep_shown(page, left_out):  # trafilatura would fall back on the copy of the text that a script holds.
-            lxml.etree.strip_elements(page, "script", with_tail=False)
-        speaker, author, lines = "", "", []
-        for own in page.xpath("//div[@class='history']/div/div[@class='body']"):
-            speaker = own.findtext("div[@class='from_name']", speaker).strip()
-            author = own.findtext("div[@class='forwarded body']/div[@class='from_name']", author).strip()
-            for said in own.xpath("(. | div[@class='forwarded body'])/div[@class='text']"):
-                label = speaker if said.getparent() is own else FORWARDED.format(author, speaker)
-                lines.append(fold_spaces(f"{label}: {' '.join(said.itertext())}"))
-        if lines:
-            return "\n".join(lines)
-        for element in page.xpath(_NOT_PROSE):
-            element.drop_tree()
-        lxml.etree.strip_tags(page, *_INLINE)
-        for link in page.xpath("//p//a | //p//span"):
-            link.drop_tag()
-        return _paragraphs(trafilatura.extract(page, include_comments=False) or "")
-
-
 def shown_html(html: str, name: str, left_out: LeftOut) -> str:
     """A piece of HTML without what is hidden or struck."""
     from lxml.html import tostring
@@ -84,11 +44,11 @@ def shown_html(html: str, name: str, left_out: LeftOut) -> str:
     if not (MAY_MATTER.search(html) and html_lines(html).strip()):
         return html
     with reading(name, "HTML"):
-        keep_shown(page := _parsed(html), left_out)
+        keep_shown(page := parsed(html), left_out)
         return str(tostring(page, encoding="unicode"))
 
 
-def _parsed(html: str) -> Any:
+def parsed(html: str) -> Any:
     import lxml.html
 
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
@@ -100,7 +60,7 @@ def _parsed(html: str) -> Any:
 
 
 def html_lines(html: str) -> str:
-    """All the text of a piece of HTML, such as a message."""
+    """All of its text, hidden or not."""
     return unescape(
         _TAG.sub("", _BREAK.sub("\n", re.sub(r"\s+", " ", html).replace("</td>", " ").replace("</th>", " ")))
     )
@@ -134,31 +94,7 @@ def message_text(body: Any, name: str, left_out: LeftOut) -> str:
     return _NODES.get(str(node.get("type")), "{}").format(text)
 
 
-def _paragraphs(text: str) -> str:
-    return "\n\n".join(filter(None, map(fold_spaces, text.split("\n"))))
-
-
 def uncommented(markdown: str, left_out: LeftOut) -> str:
     markdown, count = _COMMENT.subn("", markdown)
     left_out.add(COMMENT, count)
     return markdown
-
-
-def markdown_text(markdown: str, name: str, left_out: LeftOut) -> str:
-    """Without front matter and fenced code."""
-    from markdown_it import MarkdownIt
-
-    # Without a real tag in it, text such as <mask> is no HTML.
-    parser = MarkdownIt("commonmark", {"html": _USUAL_TAG.search(markdown) is not None}).enable(
-        ["table", "strikethrough"]
-    )
-    parser.add_render_rule("fence", lambda *_: "")
-    is_one_a_line = _is_one_a_line(markdown)
-    parser.add_render_rule("softbreak", lambda *_: "<br>" if is_one_a_line else " ")
-    return _paragraphs(html_lines(shown_html(parser.render(_FRONT_MATTER.sub("", markdown)), name, left_out)))
-
-
-def _is_one_a_line(markdown: str) -> bool:
-    """A chat's lines are turns, where an article's would be wrapped."""
-    lines = [line for line in markdown.split("\n") if line.strip()]
-    return 2 * sum(re.match(r"[^:]{1,40}:[*_]* ", line) is not None for line in lines) > len(lines)

@@ -157,8 +157,8 @@ def build_record(
         read = (*fields.summaries[:1], *[name] * (not row.source))
         left_out.unread |= dict.fromkeys(unread_paths(cells, read, text))
     converted = row.is_converted or isinstance(value, list) or turns is not None
-    summary = summaries[0] if summaries else None
-    return Record(id_ or str(position), row.place, text, summary, kind, turns, converted, tuple(summaries[1:]), format_)
+    id_, summary, others = id_ or str(position), summaries[0] if summaries else None, tuple(summaries[1:])
+    return Record(id_, row.place, text, summary, kind, turns, converted, others, format_, asides=row.asides)
 
 
 def _text_field(row: Row, names: Sequence[str]) -> str:

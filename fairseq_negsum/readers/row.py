@@ -63,6 +63,8 @@ class Row:
     """It is broken, and what follows it is lost."""
     source: Mapping[str, object] | None = None
     """Its fields before they were made into messages."""
+    asides: Mapping[str, int] = field(default_factory=dict)
+    """As in `Record`."""
 
     @classmethod
     def of(cls, place: str, fields: Iterable[tuple[object, object]]) -> "Row":

@@ -7,11 +7,12 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 from fairseq_negsum.base.errors import NegsumError
-from fairseq_negsum.readers import limits, mail, markup, sheets, slack, tables, word
+from fairseq_negsum.readers import limits, mail, markup, pages, sheets, slack, tables, word
 from fairseq_negsum.readers.chat_logs import log_turns
 from fairseq_negsum.readers.json_rows import JSON_START, json_rows
 from fairseq_negsum.readers.left_out import LeftOut
 from fairseq_negsum.readers.media import media_text
+from fairseq_negsum.readers.page_structure import Page
 from fairseq_negsum.readers.row import Row
 from fairseq_negsum.readers.sources import Source, open_source
 from fairseq_negsum.readers.text import decode, lines_of, whole_record
@@ -121,13 +122,13 @@ def _rows(
         )
     text = whole_record(pieces, name)
     if suffix in (".html", ".htm", ".xhtml") or _HTML_START.match(text):
-        return "HTML", [_whole_file(source, markup.page_text(text, name, left_out), is_converted=True)]
+        return "HTML", [_page(source, pages.html_page(text, name, left_out))]
     if suffix in (".md", ".markdown"):
         limits.check_text(len(text), name)
         text = markup.uncommented(text, left_out)
         is_log = log_turns(text, LeftOut()) is not None  # Markdown would join its lines.
-        text = left_out.unstruck(text, 2) if is_log else markup.markdown_text(text, name, left_out)
-        return "Markdown", [_whole_file(source, text, is_converted=True)]
+        page = Page(left_out.unstruck(text, 2), {}) if is_log else pages.markdown_page(text, name, left_out)
+        return "Markdown", [_page(source, page)]
     if suffix == ".story":
         article, *highlights = _HIGHLIGHT.split(text)
         summary = "\n".join(filter(None, (" ".join(highlight.split()) for highlight in highlights)))
@@ -139,6 +140,10 @@ def _rows(
 
 def _whole_file(source: Source, text: str, is_converted: bool = False) -> Row:
     return Row(source.name, {"id": _stem(source) or None, "text": text}, is_bare=True, is_converted=is_converted)
+
+
+def _page(source: Source, page: Page) -> Row:
+    return _whole_file(source, page.text, is_converted=True).but(asides=page.asides)
 
 
 def _stem(source: Source) -> str:

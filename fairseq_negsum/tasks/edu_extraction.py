@@ -201,10 +201,10 @@ class EduExtractionTask(SummarizationTask):
         split, extracts = self.dataset(sample["split"]).split, []
         counts = model.extractor.unit_counts(sample["net_input"]["graph"])
         in_extract = log_probs[:, 0] if model.extractor.settings.sections else log_probs
+        by_sentence = model.extractor.settings.sentences_as_units
+        encoder = self.folder.encoder if self.selection.grammatical else None
         for index, scores in zip(sample["id"].tolist(), in_extract.cpu().split(counts), strict=True):
-            units = Units.of(
-                split.record(index)["article"], split.graph(index), model.extractor.settings.sentences_as_units
-            )
+            units = Units.of(split.record(index)["article"], split.graph(index), by_sentence, encoder)
             chosen = select(units, scores.exp().tolist(), self.selection)
             extracts.append((units.extract(chosen, self.selection.grammatical), scores[chosen]))
         return extracts

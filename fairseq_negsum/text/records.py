@@ -53,6 +53,8 @@ class Record:
     format: str = ""
     """What its file was taken for."""
     origins: tuple[Origin, ...] = field(default=(), compare=False, repr=False)
+    asides: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)
+    """A page's paragraphs that, by its tags, start with so many characters that are no running text."""
 
     @cached_property
     def turns(self) -> tuple[Turn, ...]:
@@ -81,10 +83,14 @@ def guess_kind(text: str) -> Kind:
         return "article"
     if len(labelled) == 1:
         return "dialogue" if lines == 1 and len(text.split()) < 40 else "article"
-    returning = len(labelled) - len({turn.speaker for turn in labelled})
+    counts = Counter(turn.speaker for turn in labelled)
+    returning = len(labelled) - len(counts)
+    if not returning and not turns[0].speaker and all(turn.speaker.startswith("- ") for turn in labelled):
+        return "article"  # A list whose items have headings.
     paragraphs = re.split(r"\n\s*\n", text)
     prose = sum(len(own) for own in paragraphs if not any(turn.speaker for turn in chat_turns(own)))
-    if 2 * prose > len(text) and sum(count > 1 for count in Counter(turn.speaker for turn in labelled).values()) < 2:
+    exchanged = sum(len(turn.text) for turn in labelled if counts[turn.speaker] > 1)
+    if 2 * prose > len(text) and (sum(count > 1 for count in counts.values()) < 2 or 2 * exchanged < len(text)):
         return "article"  # Paragraphs under headings or credits that have a colon.
     is_wrapped_chat = 2 * returning >= len(labelled) >= 4 and any(turn.speaker for turn in turns[:3])
     return "dialogue" if 2 * len(labelled) >= lines or is_wrapped_chat else "article"

@@ -11,28 +11,17 @@ from hypothesis import strategies as st
 from fairseq_negsum import Summarizer
 from fairseq_negsum.extractor import minilm
 from fairseq_negsum.extractor.encoder_spec import EncoderSpec
-from fairseq_negsum.extractor.selection import Selection, select
+from fairseq_negsum.extractor.groups import groups, running_text
 from fairseq_negsum.extractor.text_encoder import TextEncoder
-from fairseq_negsum.extractor.units import Units
 from fairseq_negsum.text.plain_text import sentence_spans
 from fairseq_negsum.text.sentences import sentences
 from fairseq_negsum.text.words import WORD
 from tests.support.commands import CASES
+from tests.support.extracts import extract, units
 
 
-def units(text, needs=(), is_speech=False):
-    """A bar parts a sentence's EDUs."""
-    spans, numbers = [], []
-    for number, (start, end) in enumerate(sentence_spans(plain := text.replace("|", " "))):
-        for piece in text[start:end].split("|"):
-            spans.append((start, start + len(piece)))
-            numbers.append(number)
-            start += len(piece) + 1
-    return Units(plain, spans, numbers, needs, 5, is_speech)
-
-
-def extract(own, scores, words=100):
-    return own.extract(select(own, scores, Selection(max_words=words, grammatical=True)), whole=True)
+def groups_of(text):
+    return groups(own := units(text), running_text(own))
 
 
 @pytest.mark.parametrize(
@@ -104,6 +93,8 @@ def test_what_is_no_prose_is_not_taken_whatever_its_score(junk):
         ("LONDON (CNN) -- The mill burned.", [0], "The mill burned."),
         ("The mill,|which is old,|burned.", [0, 2], "The mill burned."),
         ("The mill burned|after a lamp fell,|a court heard.", [0, 2], "The mill burned, a court heard."),
+        ("The mill burned,|which was old,|a court heard.", [0, 2], "The mill burned, a court heard."),
+        ("So, as ever,|max_len is set.", [1], "max_len is set."),
         ("Ada, pictured, sold the mill.", [0], "Ada sold the mill."),
         ("But|when rain fell,|Bo left.", [0, 2], "But Bo left."),
         ("Ada knew Bo and,|while in town,|asked for help.", [0], "Ada knew Bo."),
@@ -122,13 +113,28 @@ def test_wording(text, chosen, expected):
     ("text", "stands_alone"),
     [
         ("Another player|Ada named was Bo.", False),
-        ('Ada said:|"Bo has left."', False),
-        ("Ada told the paper|Bo has left.", True),
-        ("After the fire,|Bo has left.", True),
+        ('Ada said:|"Bo has left the town."', False),
+        ("Ada told the paper|Bo has left the town.", True),
+        ("After the fire,|Bo has left the town.", True),
     ],
 )
 def test_a_sentence_is_entered_only_after_a_comma_or_a_verb_of_saying(text, stands_alone):
-    assert (frozenset([1]) in units(text).groups()) == stands_alone
+    assert (frozenset([1]) in groups_of(text)) == stands_alone
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The whole network is quite neutral|when all packets are equal.",
+        "It names techniques that guarantee|or improve the service.",
+        "A man who sold the old mill|and the land,|has been charged with fraud.",
+        "The old mill burned down (the barn,|which is new, did not) last night.",
+        'Ada said that it was "a sad day,|and a costly one."',
+        "To use the shell in your own scripts,|look at this module.",
+    ],
+)
+def test_a_sentence_is_not_cut_where_its_start_would_be_false_or_broken(text):
+    assert frozenset([0]) not in groups_of(text) and groups_of(text)
 
 
 def test_the_extract_is_chosen_as_a_whole():

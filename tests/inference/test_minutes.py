@@ -122,6 +122,15 @@ def test_a_task_that_the_notes_of_a_long_meeting_pass_over_is_quoted_and_one_tha
     ]
 
 
+def test_in_a_long_meeting_what_only_sounds_like_an_item_is_not_listed(minutes):
+    filler = "".join(f"Anna: The weather on day {n} was mild, and dry enough for a walk.\n" for n in range(60))
+    promises = ["I'll send the signed lease to the bank.", "I'll see you all again after the break."]
+    text = filler + "".join(f"Boris: {own}\nAnna: Fine.\n" for own in promises)
+    minutes.draft = "Boris will see them all again after the break."
+    minutes.labels = dict.fromkeys([*promises, minutes.draft], "task")
+    assert [item.text for item in Summarizer.load("meeting")(text).sections["actions"]] == [f'Boris: "{promises[0]}"']
+
+
 def test_a_later_decision_replaces_an_earlier_one_and_has_its_own_time(minutes):
     minutes.labels = dict.fromkeys(
         ["They set a tent price of 25 euros.", "They set a tent price of 30 euros."], "decided"

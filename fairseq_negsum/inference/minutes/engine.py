@@ -1,6 +1,7 @@
 """From a transcript to its minutes: choose what to read, take notes, verify them, and choose among them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from fairseq_negsum.inference.minutes import sections, tasks
 from fairseq_negsum.inference.minutes.chooser import Chooser, Scores, best_lines
 from fairseq_negsum.inference.minutes.cleaning import cleaned
 from fairseq_negsum.inference.minutes.notes import BAR, notes
+from fairseq_negsum.inference.minutes.substance import substances
 from fairseq_negsum.inference.revising import Point, Reviser, quoted
 from fairseq_negsum.text.language import LANGUAGES, warn_if_foreign
 from fairseq_negsum.text.lines import Line, source_lines
@@ -48,6 +50,9 @@ class Minutes:
         by_line = {name: dict(zip(lines, own.tolist(), strict=True)) for name, own in chances.items()}
         graph_has_a_say = said > MEETING_WORDS and reading.language == "en"
         kept = list(notes(self.to_read(lines, worth), reviser, self.writer))
+        if graph_has_a_say:
+            found = zip(kept, substances([note.text for note in kept]), strict=True)
+            kept = [replace(note, substance=own) for note, own in found]
         if graph_has_a_say and self.writer.follows_instructions:
             kept = tasks.with_tasks(kept, by_line["actions"], reviser, self.writer)
         kept = sections.standing(kept, self.writer)

@@ -9,6 +9,7 @@ from fairseq_negsum.base.batching import even_runs
 from fairseq_negsum.checking.asking import beliefs
 from fairseq_negsum.checking.passages import Passages, terms
 from fairseq_negsum.inference.minutes.sorting import NOTES, kinds
+from fairseq_negsum.inference.minutes.substance import ENOUGH
 from fairseq_negsum.inference.revising import Reviser
 from fairseq_negsum.text.language import LANGUAGES
 from fairseq_negsum.text.lines import Line
@@ -39,6 +40,8 @@ class Note:
     share: float
     """Of its words of substance, those that its evidence holds."""
     is_quoted: bool = False
+    substance: float = ENOUGH
+    """It is judged only in a long English meeting, where much talk merely sounds like an item."""
 
     @property
     def kind(self) -> str:

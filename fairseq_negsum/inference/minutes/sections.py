@@ -8,6 +8,7 @@ import numpy as np
 from fairseq_negsum.checking.passages import terms
 from fairseq_negsum.checking.searching import meanings
 from fairseq_negsum.inference.minutes.notes import Note
+from fairseq_negsum.inference.minutes.substance import ENOUGH
 from fairseq_negsum.text.lines import Line
 from fairseq_negsum.text.records import SECTIONS
 from fairseq_negsum.writers.writer import Prompt, Writer
@@ -15,6 +16,7 @@ from fairseq_negsum.writers.writer import Prompt, Writer
 _SURE = 0.6  # The writer's chance of an item's kind.
 _POSSIBLE, _LIKELY = 0.02, 0.1  # The graph's, for the best of its turns.
 _BORNE_OUT = 0.5  # The share of its words of substance that those hold.
+_SUBSTANCE = 1.5  # Its weight in what a note is worth to the overview.
 _SOON = 20  # Lines.
 _ONE_MATTER = 0.5  # The cosine of two notes' meanings.
 _BAR = -3.5  # Its log-odds that one replaces the other. It is slow to say Yes.
@@ -33,14 +35,15 @@ def items(notes: Sequence[Note], chances: Mapping[str, Mapping[Line, float]] | N
     def is_listed(note: Note) -> bool:
         by_graph = max(chances[note.kind][line] for line in note.evidence) if chances else _LIKELY
         is_clear = note.chances[note.kind] >= (_SURE / 2 if chances and by_graph > _LIKELY else _SURE)
-        return is_clear and by_graph >= _POSSIBLE and note.share >= _BORNE_OUT
+        return is_clear and by_graph >= _POSSIBLE and note.share >= _BORNE_OUT and note.substance >= ENOUGH
 
     return [note for note in notes if note.kind in SECTIONS and is_listed(note)]
 
 
 def standing(notes: Sequence[Note], writer: Writer) -> list[Note]:
     """Without the decisions and tasks that a later one replaces. Unlike ones need no asking."""
-    if len(settled := [note for note in notes if note.kind in ("decisions", "actions")]) < 2:
+    settled = [note for note in notes if note.kind in ("decisions", "actions") and note.substance >= ENOUGH]
+    if len(settled) < 2:
         return list(notes)
     vectors = meanings([note.text for note in settled])
     likeness = np.triu(vectors @ vectors.T, 1)
@@ -69,7 +72,8 @@ def overview(notes: Sequence[Note], listed: Sequence[Note], worth: Mapping[Line,
     def value(note: Note) -> float:
         by_graph = max(worth[line] for line in note.evidence)
         has_a_figure = any(map(str.isdecimal, note.text))
-        return by_graph * (1.5 - note.chances["talk"]) * (1 + has_a_figure) / math.sqrt(len(note.text.split()))
+        by_words = (1.5 - note.chances["talk"]) * (1 + has_a_figure) * math.exp(_SUBSTANCE * note.substance)
+        return by_graph * by_words / math.sqrt(len(note.text.split()))
 
     rest, taken = [note for note in notes if note not in listed], list[Note]()
     for note in (*sorted(listed, key=value, reverse=True), *sorted(rest, key=value, reverse=True)):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from fairseq_negsum.checking.passages import terms
 from fairseq_negsum.inference.minutes.notes import Note
 from fairseq_negsum.inference.minutes.sorting import REMARKS, kinds
+from fairseq_negsum.inference.minutes.substance import ENOUGH, substances
 from fairseq_negsum.inference.revising import Reviser, quoted
 from fairseq_negsum.text.lines import Line
 from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
@@ -14,7 +15,6 @@ from fairseq_negsum.writers.reading import Reading
 from fairseq_negsum.writers.writer import Writer
 
 _POSSIBLE, _SURE = 0.04, 0.6  # The graph's chance that a line is a task, and the writer's.
-_LEAST_SUBSTANCE = 4  # Words. "It has to be ready by then" tells a reader nothing.
 _A_TASK = {"actions": 1.0, "talk": 0.0}
 _TAKES = re.compile(r"\bI(?:['’]ll| will| shall| can(?!['’])|(?:['’]m| am) go(?:nna|ing to))\b(?! not\b)")
 _YOU = re.compile(r"\byou\b", re.IGNORECASE)
@@ -26,19 +26,22 @@ _SUBJECT = re.compile(
 def with_tasks(notes: Sequence[Note], chances: Mapping[Line, float], reviser: Reviser, writer: Writer) -> list[Note]:
     """A line is a task if the graph and the writer both say so. It is quoted, unless a note tells of it."""
     found, lines = list(notes), [line for line, chance in chances.items() if chance >= _POSSIBLE]
-    lines = [line for line in lines if len(reviser.substance(line.text)) >= _LEAST_SUBSTANCE]
-    for line, own in zip(lines, kinds(REMARKS, [line.text for line in lines], writer), strict=True):
+    told = {
+        line: own for line, own in zip(lines, substances([own.text for own in lines]), strict=True) if own >= ENOUGH
+    }
+    for line, own in zip(told, kinds(REMARKS, [line.text for line in told], writer), strict=True):
         if own["actions"] < _SURE:
             continue
         for number, note in enumerate(found):
             matter = reviser.substance(note.text)
-            if line in note.evidence and (note.kind == "actions" or 2 * len(matter & terms(line.text)) >= len(matter)):
+            tells_of_it = note.kind == "actions" or 2 * len(matter & terms(line.text)) >= len(matter)
+            if line in note.evidence and tells_of_it and note.substance >= ENOUGH:
                 found[number] = replace(note, chances=_A_TASK)
                 break
         else:
             (quote,) = quoted([line])
             place = next((n for n, note in enumerate(found) if note.evidence[0].span > line.span), len(found))
-            found.insert(place, Note(quote.text, _A_TASK, [line], 1.0, is_quoted=True))
+            found.insert(place, Note(quote.text, _A_TASK, [line], 1.0, is_quoted=True, substance=told[line]))
     return found
 
 
