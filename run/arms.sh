@@ -11,7 +11,8 @@
 #   DECODINGS="greedy: --beam 1; beam: --beam 4"   with flags for negsum summarize
 #   METRICS=rouge     on all of TEST_FILE
 #   SAMPLE=100        how many of its first dialogues get `check`, or 0
-#   PRETRAINED=, PROMPT_TEXT=, LORA_RANK=, EPOCHS=, PREPARE_FLAGS=   as for finetune.sh
+#   PRETRAINED=, PROMPT_TEXT=, LORA_RANK=, EPOCHS=   as for finetune.sh
+#   PREPARE_FLAGS=    for negsum prepare dialogues. The chats are not masked
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 show_usage_if_asked "$@"

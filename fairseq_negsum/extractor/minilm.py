@@ -92,7 +92,12 @@ class _Bert(nn.Module):
         return self._normed(name, h + self._linear(f"{name}.dense", update))
 
     def _linear(self, name: str, x: Tensor) -> Tensor:
-        return functional.linear(x, self.get_parameter(f"{name}.weight"), self.get_parameter(f"{name}.bias"))
+        """torch's default, MKL, takes nearly three times as long as oneDNN on an AMD processor."""
+        weight, bias = self.get_parameter(f"{name}.weight"), self.get_parameter(f"{name}.bias")
+        if not (x.is_cpu and torch.backends.mkldnn.is_available()):
+            return functional.linear(x, weight, bias)
+        product: Tensor = torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
+        return product
 
     def _normed(self, name: str, x: Tensor) -> Tensor:
         weight, bias = (self.get_parameter(f"{name}.LayerNorm.{own}") for own in ("weight", "bias"))

@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from fairseq_negsum.base.errors import NegsumError
 from fairseq_negsum.extractor.groups import Group, groups, running_text
@@ -69,6 +70,8 @@ class _Extract:
         self.words, self.worth = 0, 0.0
         self.named: dict[Matter, int] = {}
         """Each with the first unit that gives it."""
+        self.waiting: dict[Matter, set[int]] = {}
+        """The groups that cannot be taken until it is named, by their rank."""
 
 
 class _Search:
@@ -106,17 +109,7 @@ class _Search:
         return not is_copy and extract.phrases.isdisjoint(self._phrases(new))
 
     def stands_alone(self, group: Group, extract: _Extract) -> bool:
-        """Has the extract named all that it speaks of, and would it not open with a "But"? Speech seldom does."""
-        if (introductions := self._introductions) is None or (sentence := self._sentence(group)) == self._opening:
-            return True
-        if all(sentence < other for other in extract.sentences) and self._units.points_back(min(group)):
-            return False
-        named = set[Matter]()
-        for unit in sorted(group):
-            if any(extract.named.get(own, unit) >= unit for own in introductions.wants[unit] - named):
-                return False
-            named |= introductions.gives[unit]
-        return True
+        return self._lacking(group, extract) is None and not self._opens_adrift(group, extract)
 
     def filled(self, start: Group) -> _Extract:
         """Greedily. A merit is worked out again when its group comes to the top, or may have risen."""
@@ -124,33 +117,49 @@ class _Search:
         group: Group | None = start
         while group is not None:
             self._add(group, extract)
-            for sentence in (self._sentence(group), self._sentence(group) + 1):
-                for number in self._of_sentence.get(sentence, ()):
-                    heapq.heappush(heap, (-self._merit(self.ranked[number], extract), number))
+            near = (self._of_sentence.get(self._sentence(group) + step, ()) for step in (0, 1))
+            freed = (extract.waiting.pop(own, ()) for unit in group for own in self._gives(unit))
+            for number in chain(*near, *freed):
+                heapq.heappush(heap, (-self._merit(self.ranked[number], extract), number))
             group = self._best(heap, extract)
         return extract
 
     def _best(self, heap: list[tuple[float, int]], extract: _Extract) -> Group | None:
-        """A group that does not stand alone yet stays in the heap."""
-        waiting, best = [], None
-        while heap and best is None:
-            group = self.ranked[number := (entry := heapq.heappop(heap))[1]]
-            if not self.fits(group, extract):
+        while heap:
+            group = self.ranked[number := heapq.heappop(heap)[1]]
+            if not self.fits(group, extract) or self._opens_adrift(group, extract):
                 continue
-            if not self.stands_alone(group, extract):
-                waiting.append(entry)
-            elif heap and (merit := self._merit(group, extract)) < -heap[0][0] - 1e-9:
+            if (lacking := self._lacking(group, extract)) is not None:
+                extract.waiting.setdefault(lacking, set()).add(number)
+                continue
+            if heap and (merit := self._merit(group, extract)) < -heap[0][0] - 1e-9:
                 heapq.heappush(heap, (-merit, number))
-            else:
-                best = group
-        for entry in waiting:
-            heapq.heappush(heap, entry)
-        if best is None or not (usual := self._selection.usual_words):
-            return best
-        lowers_f = self._worth(best, extract) * (extract.words + usual) < extract.worth * self._length(
-            best - extract.units
-        )
-        return None if lowers_f else best
+                continue
+            length, usual = self._length(group - extract.units), self._selection.usual_words
+            lowers_f = usual and self._worth(group, extract) * (extract.words + usual) < extract.worth * length
+            return None if lowers_f else group
+        return None
+
+    def _opens_adrift(self, group: Group, extract: _Extract) -> bool:
+        """Would the extract open with a "But" that follows nothing? Most of speech starts so."""
+        if self._introductions is None or (sentence := self._sentence(group)) == self._opening:
+            return False
+        return all(sentence < other for other in extract.sentences) and self._units.points_back(min(group))
+
+    def _lacking(self, group: Group, extract: _Extract) -> Matter | None:
+        """Something that it speaks of, and that the extract has not named before it."""
+        if self._introductions is None or self._sentence(group) == self._opening:
+            return None
+        named = set[Matter]()
+        for unit in sorted(group):
+            for own in self._introductions.wants[unit] - named:
+                if extract.named.get(own, unit) >= unit:
+                    return own
+            named |= self._gives(unit)
+        return None
+
+    def _gives(self, unit: int) -> set[Matter]:
+        return self._introductions.gives[unit] if self._introductions else set()
 
     def _hits(self, units: Group, extract: _Extract) -> float:
         """How many more words a reference is expected to share with the extract."""
@@ -182,7 +191,7 @@ class _Search:
         extract.uses.update(stem for unit in new for stem in self._stems[unit])
         extract.phrases.update(self._phrases(new))
         for unit in new:
-            for own in self._introductions.gives[unit] if self._introductions else ():
+            for own in self._gives(unit):
                 extract.named[own] = min(unit, extract.named.get(own, unit))
 
     def _sentence(self, group: Group) -> int:

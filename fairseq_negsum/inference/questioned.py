@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from fairseq_negsum.base.errors import ModelError
 from fairseq_negsum.inference.engine import Engine, Explanation, Summary
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.writers.loading import Writers
@@ -30,4 +31,6 @@ class Questioned:
     def _answering(self) -> Engine:
         from fairseq_negsum.inference.answering import Answering
 
+        if not self._writers.follow_instructions:
+            raise ModelError("--ask needs an instruction model. Name one with --writer, such as smollm3")
         return Answering(self._writers.large)

@@ -12,7 +12,8 @@ from fairseq_negsum.checking.passages import Passages
 from fairseq_negsum.inference.engine import Summary
 from fairseq_negsum.inference.evidence import Written, falls, with_falls
 from fairseq_negsum.inference.forms import FORMS, NOTES
-from fairseq_negsum.inference.revising import Reviser, quoted
+from fairseq_negsum.inference.quoting import quoted
+from fairseq_negsum.inference.revising import Reviser
 from fairseq_negsum.text.language import LANGUAGES, warn_if_foreign
 from fairseq_negsum.text.records import Record
 from fairseq_negsum.text.turns import Turn, fold_spaces

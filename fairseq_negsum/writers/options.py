@@ -11,7 +11,7 @@ from fairseq_negsum.text.records import Kind
 LongInputs = Literal["extract", "parts", "truncate"]
 LONG_INPUTS: tuple[LongInputs, ...] = ("extract", "parts", "truncate")
 USUAL_WORDS = 120
-"""For a meeting's overview, and for the joined summaries of a long input's parts."""
+"""For the joined summaries of a long input's parts."""
 LONGEST_QUESTION = 500
 FOR_ANY_MODEL = ("kind", "check", "masking")
 _LEAST = {

@@ -167,3 +167,7 @@ def test_a_plan_is_not_quoted_without_its_change(writer):
     text = f"Mum: Grandma's birthday dinner is at the Red Lion pub.\n{talk}Dad: It is closed, so the garden it is."
     writer.draft, writer.false = "Mum moved grandma's birthday dinner from the Red Lion pub to the garden.", ["moved"]
     assert Summarizer.load("thread")(text).summary.endswith('Dad: "It is closed, so the garden it is."')
+
+
+def test_a_question_is_not_put_to_a_writer_that_follows_no_instructions(negsum, ready_models):
+    assert "needs an instruction model" in negsum("summarize", CASES / "team.txt", "--writer flan --ask lunch?").error

@@ -1,1 +1,1 @@
-"""A meeting's minutes: the graph extractor chooses the lines, and the chat model writes them up."""
+"""A meeting's minutes: the graph extractor chooses the lines, and the writer takes notes on them."""

@@ -14,7 +14,8 @@ from fairseq_negsum.inference.minutes.chooser import Chooser, Scores, best_lines
 from fairseq_negsum.inference.minutes.cleaning import cleaned
 from fairseq_negsum.inference.minutes.notes import BAR, notes
 from fairseq_negsum.inference.minutes.substance import substances
-from fairseq_negsum.inference.revising import Point, Reviser, quoted
+from fairseq_negsum.inference.quoting import Point, quoted
+from fairseq_negsum.inference.revising import Reviser
 from fairseq_negsum.text.language import LANGUAGES, warn_if_foreign
 from fairseq_negsum.text.lines import Line, source_lines
 from fairseq_negsum.text.records import SECTIONS, Record

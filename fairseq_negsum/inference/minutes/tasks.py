@@ -8,7 +8,8 @@ from fairseq_negsum.checking.passages import terms
 from fairseq_negsum.inference.minutes.notes import Note
 from fairseq_negsum.inference.minutes.sorting import REMARKS, kinds
 from fairseq_negsum.inference.minutes.substance import ENOUGH, substances
-from fairseq_negsum.inference.revising import Reviser, quoted
+from fairseq_negsum.inference.quoting import quoted
+from fairseq_negsum.inference.revising import Reviser
 from fairseq_negsum.text.lines import Line
 from fairseq_negsum.text.words import FUNCTION_WORDS, WORD
 from fairseq_negsum.writers.reading import Reading
