@@ -28,6 +28,8 @@ _CAN_GO = re.compile(
     r"(?:and|but|after|before|while|because|following|despite|although|as (?:he|she|it|they|the|part))\b"
 )
 _REPORTS = re.compile(r"\b(?:sa(?:ys?|id)|told|tells|(?:add|confirm|reveal|announc|report|explain)(?:s|es|ed))\b[^:]*$")
+_CONDITION = re.compile(r"\W*(?:if|unless|when(?:ever)?|once)\b(?!.*(?:ed|\bwas|\bwere|\bhad)\b)", re.IGNORECASE)
+_UNFINISHED = re.compile(r"\b(?:the|an?|to|of|or|and|rather)(?: \w+ly)?[\s,–—-]*$")
 _QUOTATION_MARK = re.compile(r"""(?P<opens>[“‘]|``|(?<![^\s(])(?:"(?=\S)|'(?=[A-Z])))|[”"]|''|(?<=\S)['’](?!\w)""")
 _SHORTEST_PART, _LONGEST_QUOTATION = 5, 600  # In words, and in characters.
 
@@ -72,9 +74,10 @@ def _joined_text(group: Group, texts: Sequence[str]) -> str:
 
 
 def _can_stand(part: str) -> bool:
-    """A quotation is not cut, and needs its speaker."""
-    is_cut = sum(map(part.count, '"“”')) % 2
-    return count_words(part) >= _SHORTEST_PART and not is_cut and not part.startswith(QUOTES)
+    """A quotation is not cut, and needs its speaker. A short part that ends at no comma is mostly half a thought."""
+    is_cut = sum(map(part.count, '"“”')) % 2 or _UNFINISHED.search(part[-20:])
+    is_short = count_words(part) < _SHORTEST_PART * (2 if part[-1:].isalnum() else 1)
+    return not (is_cut or is_short or part.startswith(QUOTES))
 
 
 def _closed(unit: int, needed: dict[int, list[int]], sentence: list[int], texts: Sequence[str]) -> Group:
@@ -92,6 +95,8 @@ def _missed_by_the_parse(group: set[int], sentence: list[int], texts: Sequence[s
     first, last = min(group), max(group)
     if first > sentence[0] and (_HANGS_BACK.match(texts[first]) or _BRACKETED.fullmatch(texts[first])):
         return {first - 1}
+    if conditions := {unit for unit in sentence if _CONDITION.match(texts[unit])} - group:
+        return conditions
     if last < sentence[-1] and _HANGS_ON.match(texts[first]) and not any("," in texts[n] for n in group - {last}):
         return {last + 1}
     for unit in (own for own in range(first, sentence[-1] + 1) if own not in group):

@@ -4,12 +4,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
+from fairseq_negsum.extractor.prose import paragraphs
 from fairseq_negsum.extractor.units import Units
 from fairseq_negsum.text.turns import Span
 from fairseq_negsum.text.words import FUNCTION_WORDS
 
-Matter = int | str | tuple[int]
-"""An entity's number, a surname, or a sentence's number in a tuple."""
+Matter = int | str | tuple[str, int]
+"""An entity's number, a surname, or a sentence or a paragraph by its number."""
 _NOWHERE: Matter = ""
 _PRONOUN = re.compile(r"(?i:he|him|his|she|her|it|its|they|them|their|this|that|these|those)")
 _SHORT_PHRASE = re.compile(r"[Tt]h(?:e|is|at|ese|ose)(?: [a-z][\w-]*){1,2}(?: ?['’]s)?")
@@ -19,13 +20,15 @@ _OF_A_PERSON = re.compile(r"\b(?:[Hh](?:e|im|is|er)|[Ss]he)\b")
 _THIS = r"(?:this(?! (?:week|month|year|morning|season|summer|time))|these)"
 _OPENS_WITH_ONE = re.compile(
     r"\W*(?:(?:and|but|so|yet|however|now|then|also|in|for|with|after|at|by|on|all|of)\W+)*"
-    rf"(?P<word>{_THIS}|it|its|they|their|that|those|such|both|here)\b",
+    rf"(?P<word>{_THIS}|it|its|they|their|that|those|such|both|here|or|"
+    r"(?:an)?other|(?:an? |the )?(?:similar|same|previous|latter))\b",
     re.IGNORECASE,
 )
 _POINTS = re.compile(rf"\b{_THIS}\b")
 _LEADS_ON = re.compile(
-    r"\b(?:[Tt]he (?:following|above)|as follows|(?:above|below)(?= ?[.,:)]| (?:is|are|shows?)\b))|\?\s*$"
+    r"\b(?:[Tt]he (?:following|above)|as follows|(?:above|below)(?= ?[.,:)]| (?:is|are|to|for|and|shows?)\b))|\?\s*$"
 )
+_LONGEST_PARAGRAPH = 8  # Sentences. A longer one is rather a text that has lost its line breaks.
 
 
 class Introductions:
@@ -33,7 +36,7 @@ class Introductions:
 
     def __init__(self, units: Units) -> None:
         self._units, self._linked = units, set[int]()
-        self.gives: list[set[Matter]] = [{(own,)} for own in units.sentence]
+        self.gives: list[set[Matter]] = [{("sentence", own)} for own in units.sentence]
         self.wants: list[set[Matter]] = [{_NOWHERE} if _LEADS_ON.search(own) else set() for own in units.texts(True)]
         """Both are by unit."""
         for number, mentions in enumerate(units.entities):
@@ -43,7 +46,17 @@ class Introductions:
             self._mention(surname, start, is_short)
         for sentence in units.members:
             for start in set(_pointers(units.text, *units.span(sentence))) - self._linked:
-                self.wants[self._unit_at(start)].add((sentence - 1,))
+                self.wants[self._unit_at(start)].add(("sentence", sentence - 1))
+        self._tie_paragraphs()
+
+    def _tie_paragraphs(self) -> None:
+        """Most sentences lean on their paragraph's start, in ways that no word shows."""
+        units, members = self._units, list(self._units.members.values())
+        for number, paragraph in enumerate(paragraphs(units.text, list(map(units.span, units.members)))):
+            for place in paragraph if len(paragraph) <= min(_LONGEST_PARAGRAPH, len(members) - 1) else ():
+                for unit in members[place]:
+                    self.wants[unit].update([("paragraph", number)] * (place > paragraph.start))
+                    self.gives[unit].add(("paragraph", number))
 
     def _mention(self, matter: Matter, start: int, is_short: bool) -> None:
         unit = self._unit_at(start)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import compress, pairwise
+from itertools import compress, pairwise, starmap
 
 from fairseq_negsum.text.plain_text import is_treebank
 from fairseq_negsum.text.sentences import NOTE_MARK
@@ -83,6 +83,11 @@ def with_breaks(text: str, asides: Mapping[str, int]) -> tuple[str, list[Span]]:
     return "\n\n".join(paragraphs), spans
 
 
+def paragraphs(text: str, sentences: Sequence[Span]) -> list[range]:
+    breaks = (n for n, (before, own) in enumerate(pairwise(sentences), 1) if "\n" in text[before[1] : own[0]])
+    return list(starmap(range, pairwise([0, *breaks, len(sentences)])))
+
+
 def is_prose(text: str, spans: Sequence[Span], sentences: Sequence[str], asides: Sequence[Span]) -> list[bool]:
     """A heading, a caption or a row is known by its missing full stop, except in a text that seldom has one."""
     words, edges = list(map(count_words, sentences)), [edge for span in asides for edge in span]
@@ -100,10 +105,9 @@ def is_prose(text: str, spans: Sequence[Span], sentences: Sequence[str], asides:
 
 def _apart(text: str, spans: Sequence[Span], sentences: Sequence[str]) -> Iterator[bool]:
     """Wording counts only where such a line can stand: a label opens a paragraph, and a notice is at a page's edge."""
-    breaks = [0, *(n for n, (a, b) in enumerate(pairwise(spans), 1) if "\n" in text[a[1] : b[0]]), len(spans)]
-    has_paragraphs = len(breaks) > 2
-    for first, end in pairwise(breaks if has_paragraphs else range(len(spans) + 1)):
-        is_short = end - first <= _SHORT
+    found = paragraphs(text, spans)
+    for paragraph in found if found[1:] else (range(n, n + 1) for n in range(len(spans))):
+        first, end, is_short = paragraph.start, paragraph.stop, len(paragraph) <= _SHORT
         is_a_caption = _LABELLED.match(sentences[first]) is not None
         is_at_an_edge = is_short and (first < _HEAD or end > len(spans) - _FOOT)
         for number, own in enumerate(sentences[first:end]):
@@ -120,4 +124,5 @@ def _is_sentence(text: str, may_detach: bool, has_capitals: bool) -> bool:
     if stop is None or (stop["detached"] and not may_detach) or len(words) < 2:
         return False
     is_cut = has_capitals and text.split()[0].islower() and text[0].isalpha()
-    return not is_cut and 2 * sum(map(str.isalpha, words)) > len(words)
+    is_a_row = has_capitals and len(words) > 4 and not any(own[0].islower() for own in words) and not text.isupper()
+    return not (is_cut or is_a_row or text.startswith(("…", "..."))) and 2 * sum(map(str.isalpha, words)) > len(words)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from fairseq_negsum.text.turns import fold_spaces
@@ -17,7 +18,7 @@ _BESIDE = frozenset((*_HEADINGS, "dt", "dd", "th", "caption", "blockquote", "add
 _BESIDE_BY_NAME = re.compile(
     r"(?:caption|footnote|licen[cs]e|copyright|byline|bio|contentinfo)s?(?![a-z])", re.IGNORECASE
 )
-_LONGEST_HEADING, _LONGEST_NOTE = 8, 80  # Words.
+_LONGEST_LABEL, _LONGEST_HEADING, _LONGEST_NOTE = 5, 8, 80  # Words.
 
 
 class Page(NamedTuple):
@@ -42,6 +43,7 @@ class Structure:
             if element.getparent() in beside or element.tag in _BESIDE or _is_named_a_note(element):
                 beside.add(element)
         blocks = [own for own in page.iter(*_BLOCKS, *_HEADINGS) if next(own.iterdescendants(*_BLOCKS), None) is None]
+        beside.update(own for before, own in pairwise(blocks) if before.tag == "pre")  # It speaks of that code.
         for block in blocks:
             lines = map(_key, block.text_content().split("\n"))
             (self._beside if block in beside or _is_set_apart(block) else self._running).update(lines)
@@ -105,12 +107,12 @@ def _is_named_a_note(element: Any) -> bool:
 
 
 def _is_set_apart(block: Any) -> bool:
-    """A cell, a licence, or all in another type: a caption, a note on the author, a line of code, a heading."""
+    """A cell, a short item, a licence, or all in another type, as a caption, a note or a line of code is."""
     text = block.text_content()
     if block.xpath(".//a[contains(@rel, 'license') or contains(@href, 'creativecommons.org/licenses')]"):
         return True
     types = ("em", "i", "small", "code", "tt", *("b", "strong") * (len(text.split()) <= _LONGEST_HEADING))
-    is_a_cell = block.tag == "td" and len(text.split()) <= _LONGEST_NOTE
+    is_a_cell = len(text.split()) <= {"td": _LONGEST_NOTE, "li": _LONGEST_LABEL}.get(block.tag, 0)
     return is_a_cell or _key("".join(own.text_content() for own in block.iterchildren(*types))) == _key(text)
 
 

@@ -50,7 +50,7 @@ def markdown_page(markdown: str, name: str, left_out: LeftOut) -> Page:
     parser = MarkdownIt("commonmark", {"html": _USUAL_TAG.search(markdown) is not None}).enable(
         ["table", "strikethrough"]
     )
-    parser.add_render_rule("fence", lambda *_: "")
+    parser.add_render_rule("fence", lambda *_: "<pre></pre>")
     line_break = "<br>" if is_one_a_line(markdown) else " "
     parser.add_render_rule("softbreak", lambda *_: line_break)
     markdown = _TEMPLATED_ADDRESS.sub("](#)", _FRONT_MATTER.sub("", markdown))

@@ -45,6 +45,13 @@ def test_a_quotation_comes_only_with_its_speaker(marks):
     assert extract(own, [0.5] * len(own.spans)) == f"{LEAD} {whole} Rain fell."
 
 
+def test_a_sentence_from_within_a_paragraph_comes_only_after_its_start():
+    start, within = "Tax is due in May.", "The penalty is 95 dollars."
+    own = units(f"{LEAD}\n\n{start} {within}\n\nRain fell.")
+    assert within not in extract(own, [0.1, 0.01, 0.9, 0.1], 8)
+    assert extract(own, [0.01, 0.2, 0.9, 0.01], 10) == f"{start} {within}"
+
+
 def test_a_surname_needs_its_full_name_even_without_an_entity():
     later = "Bakers blame Hall for prices."
     for first, is_taken in (("Stuart Hall owns a mill.", False), ("Old mills are now rare.", True)):
@@ -105,6 +112,7 @@ PAGE = f"""<html><body><article><h1>Why does the mill matter?</h1>
 <p><b>Faster grinding.</b> {PROSE[1]}</p>
 <pre>The wheel turns.
 grind(oats)</pre>
+<p>The call grinds one sack of oats.</p>
 <p><em>The mill is seen here from the river.</em></p>
 <div class="para"><strong>Plans</strong> {PROSE[2].replace("oats", "<a href='o'>oats</a>")}</div>
 <blockquote><p>I never liked that mill.</p></blockquote>
@@ -121,6 +129,12 @@ title = "Mill"
 **Faster grinding.** {}
 
     The wheel turns.
+
+```
+grind(oats)
+```
+
+The call grinds one sack of oats.
 
 *The mill is seen here from the river.*
 

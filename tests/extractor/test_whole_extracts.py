@@ -113,9 +113,10 @@ def test_wording(text, chosen, expected):
     ("text", "stands_alone"),
     [
         ("Another player|Ada named was Bo.", False),
-        ('Ada said:|"Bo has left the town."', False),
-        ("Ada told the paper|Bo has left the town.", True),
-        ("After the fire,|Bo has left the town.", True),
+        ('Ada said:|"Bo has left the town for a farm."', False),
+        ("Ada told the paper|Bo has left the town for a farm.", True),
+        ("When the mill is dry,|Bo has left the town for a farm.", False),
+        ("After the fire,|Bo has left the town for a farm.", True),
     ],
 )
 def test_a_sentence_is_entered_only_after_a_comma_or_a_verb_of_saying(text, stands_alone):
@@ -125,11 +126,12 @@ def test_a_sentence_is_entered_only_after_a_comma_or_a_verb_of_saying(text, stan
 @pytest.mark.parametrize(
     "text",
     [
-        "The whole network is quite neutral|when all packets are equal.",
-        "It names techniques that guarantee|or improve the service.",
-        "A man who sold the old mill|and the land,|has been charged with fraud.",
+        "The whole network of the town is quite neutral|when all packets are equal.",
+        "The term names a set of techniques that guarantee|or improve the service.",
+        "A man who sold the old mill in town|and the land,|has been charged with fraud.",
         "The old mill burned down (the barn,|which is new, did not) last night.",
-        'Ada said that it was "a sad day,|and a costly one."',
+        'Ada said to us that it was "a sad day,|and a costly one."',
+        "The team closed out the last game in minutes to finally|and formally win the cup.",
         "To use the shell in your own scripts,|look at this module.",
     ],
 )

@@ -16,7 +16,6 @@ from fairseq_negsum.writers.writer import Prompt, Writer
 _SURE = 0.6  # The writer's chance of an item's kind.
 _POSSIBLE, _LIKELY = 0.02, 0.1  # The graph's, for the best of its turns.
 _BORNE_OUT = 0.5  # The share of its words of substance that those hold.
-_SUBSTANCE = 1.5  # Its weight in what a note is worth to the overview.
 _SOON = 20  # Lines.
 _ONE_MATTER = 0.5  # The cosine of two notes' meanings.
 _BAR = -3.5  # Its log-odds that one replaces the other. It is slow to say Yes.
@@ -72,8 +71,7 @@ def overview(notes: Sequence[Note], listed: Sequence[Note], worth: Mapping[Line,
     def value(note: Note) -> float:
         by_graph = max(worth[line] for line in note.evidence)
         has_a_figure = any(map(str.isdecimal, note.text))
-        by_words = (1.5 - note.chances["talk"]) * (1 + has_a_figure) * math.exp(_SUBSTANCE * note.substance)
-        return by_graph * by_words / math.sqrt(len(note.text.split()))
+        return by_graph * (1.5 - note.chances["talk"]) * (1 + has_a_figure) / math.sqrt(len(note.text.split()))
 
     rest, taken = [note for note in notes if note not in listed], list[Note]()
     for note in (*sorted(listed, key=value, reverse=True), *sorted(rest, key=value, reverse=True)):
