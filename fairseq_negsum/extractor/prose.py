@@ -29,7 +29,7 @@ _LABELLED = re.compile(
     r"\W*(?:(?:fig(?:ure|\.)|table|image|picture|photo|chart) ?\d[\d.]* ?[:.](?!\d)"
     r"|(?:image|pictured?|photo(?:graph)?s?|caption|credit|source|tags|related|read(?: more| also)?|watch|video"
     r"|see also) ?:"
-    r"|(?:[^:]{1,40}: )?in this (?:[\w.,]+ ){0,5}(?:photo|image|picture)\b|advertisement\W*$)|[#^↑]",
+    r"|(?:[^:]{1,40}: )?in this (?:[\w.,]+ ){0,5}(?:photo|image|picture)\b|advertisement\W*$)|[#^↑|]",
     re.IGNORECASE,
 )
 _CAPTION_OR_ROW = re.compile(
