@@ -31,6 +31,7 @@ _REPORTS = re.compile(r"\b(?:sa(?:ys?|id)|told|tells|(?:add|confirm|reveal|annou
 _CONDITION = re.compile(r"\W*(?:if|unless|when(?:ever)?|once)\b(?!.*(?:ed|\bwas|\bwere|\bhad)\b)", re.IGNORECASE)
 _UNFINISHED = re.compile(r"\b(?:the|an?|to|of|or|and|rather)(?: \w+ly)?[\s,–—-]*$")
 _QUOTATION_MARK = re.compile(r"""(?P<opens>[“‘]|``|(?<![^\s(])(?:"(?=\S)|'(?=[A-Z])))|[”"]|''|(?<=\S)['’](?!\w)""")
+_LONGEST_SENTENCE = 30  # Units. A longer one is a text that has no full stops.
 _SHORTEST_PART, _LONGEST_QUOTATION = 5, 600  # In words, and in characters.
 
 
@@ -95,11 +96,12 @@ def _missed_by_the_parse(group: set[int], sentence: list[int], texts: Sequence[s
     first, last = min(group), max(group)
     if first > sentence[0] and (_HANGS_BACK.match(texts[first]) or _BRACKETED.fullmatch(texts[first])):
         return {first - 1}
-    if conditions := {unit for unit in sentence if _CONDITION.match(texts[unit])} - group:
+    others = [own for own in sentence if own not in group] if len(sentence) <= _LONGEST_SENTENCE else []
+    if conditions := {unit for unit in others if _CONDITION.match(texts[unit])}:
         return conditions
     if last < sentence[-1] and _HANGS_ON.match(texts[first]) and not any("," in texts[n] for n in group - {last}):
         return {last + 1}
-    for unit in (own for own in range(first, sentence[-1] + 1) if own not in group):
+    for unit in (own for own in others if own > first):
         text = texts[unit]
         is_an_addition = _ADDS.match(text) or _REPORTS.search(text) or _BRACKETED.match(text) or not text
         is_glued = unit + 1 in group and text[-1:].isalnum() and not _ADDS.match(texts[unit + 1])

@@ -70,8 +70,8 @@ def _key(text: str) -> str:
 
 
 def _unwrap(page: Any) -> None:
-    """The source's line breaks are blanks, but in code and in a chat. A page that is mostly `pre` is plain text."""
-    is_plain = 2 * sum(len(own.text_content()) for own in page.iter("pre")) > len(page.text_content())
+    """The source's line breaks are blanks, but in code and in a chat. A page of little but `pre` is plain text."""
+    is_plain = sum(len(own.text_content()) for own in page.iter("pre")) > 0.85 * len(page.text_content())
     for pre in list(page.iter("pre")) if is_plain else ():
         if pre.find(".//code") is None and not is_one_a_line(text := pre.text_content()):
             pre.clear(keep_tail=True)

@@ -170,4 +170,4 @@ def test_a_plan_is_not_quoted_without_its_change(writer):
 
 
 def test_a_question_is_not_put_to_a_writer_that_follows_no_instructions(negsum, ready_models):
-    assert "needs an instruction model" in negsum("summarize", CASES / "team.txt", "--writer flan --ask lunch?").error
+    assert "needs an instruction model" in negsum("summarize", CASES / "team.txt", "--writer flan --ask lunch?").error()
