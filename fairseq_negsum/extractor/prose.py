@@ -74,13 +74,13 @@ def _is_note(text: str, start: int) -> bool:
 
 def with_breaks(text: str, asides: Mapping[str, int]) -> tuple[str, list[Span]]:
     """The text with a line break for the blank after each run-in heading, and where a `Record`'s asides stand."""
-    paragraphs, spans, start = text.split("\n\n"), [], 0
-    for number, own in enumerate(paragraphs):
+    blocks, spans, start = text.split("\n\n"), [], 0
+    for number, own in enumerate(blocks):
         if length := asides.get(own):
             spans.append((start, start + length))
-            paragraphs[number] = own[:length] + own[length:].replace(" ", "\n", 1)
+            blocks[number] = own[:length] + own[length:].replace(" ", "\n", 1)
         start += len(own) + 2
-    return "\n\n".join(paragraphs), spans
+    return "\n\n".join(blocks), spans
 
 
 def paragraphs(text: str, sentences: Sequence[Span]) -> list[range]:

@@ -116,7 +116,10 @@ class Extractive:
         pause()
         graph = build_graph(text, annotation, model.spec)
         by_sentence = model.network.extractor.settings.sentences_as_units
-        units = replace(Units.of(text, graph, by_sentence, model.spec), is_speech=transcript is not None, asides=asides)
+        if transcript is None:
+            units = replace(Units.of(text, graph, by_sentence, model.spec), asides=asides)
+        else:  # Its entities are not needed, and finding them tokenizes the text again.
+            units = replace(Units.of(text, graph, by_sentence), is_speech=True)
         scores = []
         if units.spans:  # News puts the gist first, and a conversation does not.
             scores = model.logits(graph, _MIDDLE if units.is_speech else None).sigmoid().tolist()
